@@ -1,0 +1,1 @@
+"""Word pairs induced from counts and spelling, with no bilingual data."""

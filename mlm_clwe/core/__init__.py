@@ -1,0 +1,1 @@
+"""Data types, errors and file formats. Nothing here imports torch."""

@@ -1,0 +1,59 @@
+"""One language's word vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlm_clwe.core.errors import ClweError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Embeddings:
+    """Unique words, most frequent first, and a float32 matrix with a row for each."""
+
+    language: str
+    words: Sequence[str]
+    matrix: np.ndarray
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "matrix", np.asarray(self.matrix, dtype=np.float32))
+        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words):
+            raise ClweError(
+                f"{self.language}: {len(self.words)} words, "
+                f"but a matrix of shape {self.matrix.shape}"
+            )
+        if len(self.index) != len(self.words):
+            raise ClweError(f"{self.language}: a word has more than one vector")
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The row of each word."""
+        return {word: row for row, word in enumerate(self.words)}
+
+    @property
+    def dimensions(self) -> int:
+        return self.matrix.shape[1]
+
+    def head(self, count: int | None) -> "Embeddings":
+        """The `count` most frequent words."""
+        return Embeddings(self.language, self.words[:count], self.matrix[:count])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.index
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        return self.matrix[self.index[word]]
+
+    def __repr__(self) -> str:
+        return f"Embeddings({self.language!r}, {len(self)} words, {self.dimensions} dimensions)"
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1. Zero rows stay zero."""
+    lengths = np.linalg.norm(matrix, axis=-1, keepdims=True)
+    return matrix / np.where(lengths > 0, lengths, 1)

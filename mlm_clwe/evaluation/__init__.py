@@ -1,0 +1,1 @@
+"""Scores for aligned vectors, with and without a dictionary."""

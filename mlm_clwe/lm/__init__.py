@@ -1,0 +1,1 @@
+"""The multilingual language model and its losses, as plain torch modules."""

@@ -1,0 +1,1 @@
+"""Maps between vector spaces: normalisers, seeds, solvers and self-learning."""

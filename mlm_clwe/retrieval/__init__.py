@@ -1,0 +1,1 @@
+"""Blocked nearest-neighbour search and the retrieval rules built on it."""
