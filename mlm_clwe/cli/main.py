@@ -10,7 +10,23 @@ from importlib import import_module
 from mlm_clwe.core.errors import ClweError
 
 # Each verb is a module of this package with `main(arguments: list[str]) -> None`.
-VERBS: dict[str, str] = {}
+VERBS = {
+    "demo": "Run the whole job on a small synthetic corpus pair",
+    "train": "Learn aligned word vectors from raw text",
+    "translate": "Look up translations in a run",
+    "report": "Write an HTML report of a run",
+    "review": "Check uncertain pairs in a spreadsheet and improve the run",
+    "add-language": "Add a language to a finished run",
+    "prepare": "Tokenise corpora and induce anchors, for `fit`",
+    "fit": "Train the language model through Lightning CLI",
+    "export": "Write the vectors of a run or a checkpoint",
+    "align": "Align vectors with a mapping method",
+    "apply": "Apply a saved alignment to more vectors",
+    "evaluate": "Score aligned vectors",
+    "compare": "Tabulate several methods on the same queries",
+    "embed": "Write sentence or document vectors",
+    "mine": "Find parallel sentences in two files",
+}
 
 
 def verb_parser(verb: str) -> argparse.ArgumentParser:
