@@ -1,0 +1,102 @@
+"""The largest dot products of two matrices, found a tile at a time in bounded memory."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+TILE = 4096  # the side of a tile of scores, 64 MB; it changes memory, never results
+
+# Changes a tile of dot products in place, given the rows and columns that the tile covers.
+Adjust = Callable[[Tensor, slice, slice], object]
+
+
+class Matches(NamedTuple):
+    """For each row, the best scores in falling order and the positions that they belong to."""
+
+    scores: Tensor
+    indices: Tensor
+
+    def best(self, k: int) -> "Matches":
+        scores, order = self.scores.topk(min(k, self.scores.shape[1]))
+        return Matches(scores, self.indices.gather(1, order))
+
+
+@torch.no_grad()
+def tiles(
+    left: Tensor, right: Tensor, adjust: Adjust | None = None
+) -> Iterator[tuple[Tensor, slice, slice]]:
+    """`left @ right.T` as (scores, rows, columns). Each tile overwrites the one before."""
+    height = max(1, min(len(left), TILE))
+    width = max(1, min(len(right), TILE * TILE // height))
+    memory = left.new_empty(height * width)
+    for top in range(0, len(left), height):
+        rows = slice(top, min(top + height, len(left)))
+        for side in range(0, len(right), width):
+            columns = slice(side, min(side + width, len(right)))
+            shape = (rows.stop - top, columns.stop - side)
+            scores = memory[: math.prod(shape)].view(shape)
+            torch.mm(left[rows], right[columns].T, out=scores)
+            if adjust is not None:
+                adjust(scores, rows, columns)
+            yield scores, rows, columns
+
+
+def _contenders(scores: Tensor, k: int, dim: int) -> Matches:
+    """A few scores along `dim` that are sure to include the k best, unsorted.
+
+    `amax` is vectorised and `topk` is not. The k best scores lie in the k groups with the
+    best maxima, so only those groups are opened.
+    """
+    lines = scores if dim == 1 else scores.T
+    count, length = lines.shape
+    size = math.isqrt(length // k)
+    positions = torch.arange(length, device=scores.device)
+    if size < 2:
+        return Matches(lines, positions.expand(count, -1))
+    groups = length // size
+    grouped = groups * size
+    maxima = scores.narrow(dim, 0, grouped).unflatten(dim, (size, groups)).amax(dim)
+    chosen = (maxima if dim == 1 else maxima.T.contiguous()).topk(k, sorted=False).indices
+    members = (chosen[:, None, :] + positions[:grouped:groups, None]).flatten(1)
+    indices = torch.cat([members, positions[grouped:].expand(count, -1)], 1)
+    return Matches(lines.gather(1, indices), indices)
+
+
+class _Leaders:
+    """The best k scores so far in each row (`dim` 1) or column (`dim` 0)."""
+
+    def __init__(self, vectors: Tensor, k: int, dim: int) -> None:
+        scores = vectors.new_empty(len(vectors), k)
+        self.matches = Matches(scores, torch.empty_like(scores, dtype=torch.long))
+        self.k, self.dim = k, dim
+
+    def update(self, tile: Tensor, own: slice, other: slice) -> None:
+        scores, indices = _contenders(tile, self.k, self.dim)
+        if held := min(self.k, other.start):
+            scores = torch.cat([self.matches.scores[own, :held], scores], 1)
+            indices = torch.cat([self.matches.indices[own, :held], indices + other.start], 1)
+        for store, best in zip(self.matches, Matches(scores, indices).best(self.k), strict=True):
+            store[own, : best.shape[1]] = best
+
+
+def top_k(queries: Tensor, keys: Tensor, k: int, adjust: Adjust | None = None) -> Matches:
+    """For each query, the k keys with the largest (adjusted) dot product; k is clamped."""
+    leaders = _Leaders(queries, min(k, len(keys)), dim=1)
+    for scores, rows, columns in tiles(queries, keys, adjust):
+        leaders.update(scores, rows, columns)
+    return leaders.matches
+
+
+def top_k_both(
+    left: Tensor, right: Tensor, k: int, adjust: Adjust | None = None
+) -> tuple[Matches, Matches]:
+    """`top_k` from left to right and from right to left, for the price of one product."""
+    forward = _Leaders(left, min(k, len(right)), dim=1)
+    backward = _Leaders(right, min(k, len(left)), dim=0)
+    for scores, rows, columns in tiles(left, right, adjust):
+        forward.update(scores, rows, columns)
+        backward.update(scores, columns, rows)
+    return forward.matches, backward.matches
