@@ -1,0 +1,70 @@
+"""Arguments that several verbs share: `LANGUAGE=PATH` pairs and the corpus options."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.languages import DEFAULT, language_codes
+from mlm_clwe.corpus.settings import CorpusSettings
+
+_CORPUS_OPTIONS = {
+    "min_count": ("N", "keep the words seen at least N times"),
+    "max_vocab": ("N", "keep at most the N most frequent words"),
+    "tokeniser": ("NAME", "words, whitespace (for tokenised text), sentencepiece, or auto"),
+    "letters": ("CHARACTERS", "more characters that count as letters, such as an apostrophe"),
+    "encoding": ("NAME", "the encoding of the text files"),
+    "text_column": ("NAME", "the column of text in JSON Lines, Parquet and datasets"),
+}
+
+
+def parse_sources(pairs: Sequence[str]) -> dict[str, str]:
+    """Turn `["en=a.txt", "de=b.txt"]` into a dictionary, refusing a repeated language."""
+    parts = [pair.partition("=") for pair in pairs]
+    for pair, (language, _, path) in zip(pairs, parts, strict=True):
+        if not language or not path:
+            raise ClweError(f"expected LANGUAGE=PATH, such as en=english.txt, but found {pair!r}")
+    languages = language_codes(language for language, _, _ in parts)
+    return {language: path for language, (_, _, path) in zip(languages, parts, strict=True)}
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "reading the text", "Give VALUE for all languages, or LANGUAGE=VALUE; repeat as needed."
+    )
+    for name, (metavar, summary) in _CORPUS_OPTIONS.items():
+        default = getattr(CorpusSettings, name)
+        group.add_argument(
+            _flag(name),
+            action="append",
+            metavar=metavar,
+            help=f"{summary} (default: {default})" if default else summary,
+        )
+    group.add_argument(
+        "--workers", type=int, metavar="N", help="processes that tokenise (default: all cores)"
+    )
+
+
+def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The fields of `CorpusSettings` that the user gave."""
+    options: dict[str, Any] = {} if arguments.workers is None else {"workers": arguments.workers}
+    for name in _CORPUS_OPTIONS:
+        if given := getattr(arguments, name):
+            values = dict(_language_and_value(name, text) for text in given)
+            options[name] = values[DEFAULT] if values.keys() == {DEFAULT} else values
+    return options
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _language_and_value(name: str, text: str) -> tuple[str, str | int]:
+    # `--letters "-="` names two letters, not a language.
+    match = re.fullmatch(r"([A-Za-z][\w-]*)=(.*)", text)
+    language, value = match.groups() if match else (DEFAULT, text)
+    try:
+        return language, type(getattr(CorpusSettings, name))(value)
+    except ValueError:
+        raise ClweError(f"{_flag(name)} needs N or LANGUAGE=N, but found {text!r}") from None

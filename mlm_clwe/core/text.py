@@ -1,0 +1,113 @@
+"""The text policy: how a language's corpora, dictionaries and queries all become words."""
+
+import base64
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Any
+
+from mlm_clwe.core.errors import ClweError
+
+# Scripts that put no space between words.
+UNSPACED_SCRIPTS = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    r"\p{Tai_Tham}\p{New_Tai_Lue}\p{Tai_Le}\p{Javanese}\p{Balinese}\p{Yi}"
+)
+
+_DOTLESS_I_LANGUAGES = {"tr", "tur", "az", "aze"}
+# The soft hyphen, direction marks, the word joiner and the BOM: layout, not spelling.
+_INVISIBLE = re.compile("[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_DOTTED_I = re.compile("i\u0307+")
+_JOINERS = r"\u200c\u200d"
+
+
+@dataclass(frozen=True)
+class TextPolicy:
+    """NFC, lower case and a tokeniser, for one language.
+
+    A word is a run of letters, marks and digits; any other character stands alone.
+    """
+
+    language: str = ""
+    """Decides the lower case of I, which is dotless in Turkish and Azerbaijani."""
+    letters: str = ""
+    """More characters that count as letters, such as the apostrophe."""
+    pretokenised: bool = False
+    """Split at white space only."""
+    segmenter: str = field(default="", repr=False)
+    """A sentencepiece model, in base64, that cuts scripts written without spaces."""
+
+    def normalise(self, text: str) -> str:
+        dotless = re.split("[-_]", self.language)[0].lower() in _DOTLESS_I_LANGUAGES
+        if text.isascii() and not dotless:
+            return text.lower()
+        # A zero-width space marks a word boundary in Thai and Khmer.
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\u200b", " "))
+        if dotless:
+            text = text.replace("I", "ı")
+        return unicodedata.normalize("NFC", _DOTTED_I.sub("i", text.lower()))
+
+    def tokenise(self, text: str) -> list[str]:
+        """The normalised words of a text. No word is empty or holds white space."""
+        return self.split(self.normalise(text))
+
+    def split(self, normalised: str) -> list[str]:
+        """`tokenise` for text that is already normalised."""
+        if self.pretokenised:
+            return normalised.split()
+        words = _word_pattern(self.letters).findall(normalised)
+        if self.segmenter:
+            return [piece for word in words for piece in _segment(word, self.segmenter)]
+        return words
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "TextPolicy":
+        blank = cls().to_dict()
+        if not isinstance(values, Mapping) or any(
+            type(value) is not type(blank.get(name)) for name, value in values.items()
+        ):
+            raise ClweError("the stored text policy is damaged")
+        return cls(**values)
+
+
+@cache
+def _compile(pattern: str) -> Any:
+    import regex
+
+    return regex.compile(pattern)
+
+
+@cache
+def _word_pattern(letters: str) -> Any:
+    extra = "".join(f"\\U{ord(letter):08x}" for letter in letters + letters.lower())
+    letter = rf"\p{{L}}\p{{M}}\p{{N}}{extra}"
+    # Control characters separate words, as white space does.
+    return _compile(rf"[{letter}][{letter}{_JOINERS}]*|[^\s\p{{Cc}}{_JOINERS}]")
+
+
+@cache
+def _sentencepiece(model: str) -> Any:
+    from sentencepiece import SentencePieceProcessor
+
+    try:
+        return SentencePieceProcessor(model_proto=base64.b64decode(model))
+    except (RuntimeError, ValueError):
+        raise ClweError("the stored sentencepiece model is damaged") from None
+
+
+def _segment(word: str, model: str) -> list[str]:
+    """Cut a word's runs of unspaced script into pieces; Latin words and numerals stay whole."""
+    parts = _compile(rf"([{UNSPACED_SCRIPTS}]+)").split(word)
+    pieces: list[str] = []
+    for position, part in enumerate(parts):
+        for piece in _sentencepiece(model).encode(part, out_type=str) if position % 2 else [part]:
+            if pieces and _compile(rf"[\p{{M}}{_JOINERS}]").match(piece):
+                pieces[-1] += piece  # a vowel sign belongs to the letter before it
+            elif piece:
+                pieces.append(piece)
+    return pieces
