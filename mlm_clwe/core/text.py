@@ -17,8 +17,10 @@ UNSPACED_SCRIPTS = (
 )
 
 _DOTLESS_I_LANGUAGES = {"tr", "tur", "az", "aze"}
-# The soft hyphen, direction marks, the word joiner and the BOM: layout, not spelling.
-_INVISIBLE = re.compile("[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# The soft hyphen, direction marks, the word joiner, variation selectors and the BOM: only layout.
+_INVISIBLE = re.compile(
+    "[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff]"
+)
 _DOTTED_I = re.compile("i\u0307+")
 _JOINERS = r"\u200c\u200d"
 
