@@ -1,0 +1,149 @@
+"""Find the two word columns in a table as people save it: any separator, headers, scores."""
+
+import csv
+import logging
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import read_lines
+from mlm_clwe.core.tables import from_spreadsheet
+
+logger = logging.getLogger(__name__)
+
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"(?<=[\s;])([-+]?\d+),(\d+)")
+_HEADER_ROWS = 6
+_LABELS = re.compile(
+    r"(source|target|src|tgt|trg|word|headword|lemma|lexeme|term|translation|gloss|meaning"
+    r"|language|lang|english|german|french|spanish|italian|portuguese|dutch|russian|czech|polish"
+    r"|finnish|swedish|turkish|arabic|hebrew|persian|hindi|chinese|japanese|korean|swahili)"
+    r"(e?s)?([ _-]?(word|term|language|lang|\d))?"
+)
+
+
+@dataclass(frozen=True)
+class WordRow:
+    line: int
+    first: str
+    second: str
+    numbers: tuple[str, ...]
+    """The numeric cells to the right of the words, such as a score."""
+
+
+def read_word_rows(
+    path: str | Path, encoding: str | None = None, languages: Sequence[str] = ()
+) -> tuple[list[WordRow], list[str]]:
+    """The rows that hold two entries, and a description of each other row.
+
+    A header that names both `languages` chooses the columns, in that order.
+    """
+    lines = {
+        number: line
+        for number, line in enumerate(read_lines(Path(path), encoding), 1)
+        if line.strip()
+    }
+    separator = _find_separator(path, lines.values())
+    split = {number: _split(line, separator) for number, line in lines.items()}
+    rows = {number: cells for number, cells in split.items() if any(cells)}
+    codes = [language.lower() for language in languages]
+    header_line, header = _find_header(rows, {*codes, *re.split(r"[._-]", Path(path).stem)})
+    rows = {number: cells for number, cells in rows.items() if number > header_line}
+    if not rows:
+        raise ClweError(f"{path}: holds no word pairs")
+    first, second = _named_columns(header, codes) or _word_columns(path, rows)
+
+    found: list[WordRow] = []
+    unusable = []
+    for number, cells in rows.items():
+        cells += [""] * (max(first, second) + 1 - len(cells))
+        extra = {at: cell for at, cell in enumerate(cells) if cell and at not in (first, second)}
+        stray = [at for at, cell in extra.items() if not _NUMBER.fullmatch(cell)]
+        if cells[first] and cells[second] and all(at < len(header) for at in stray):
+            numbers = [cell for at, cell in extra.items() if at > second and at not in stray]
+            found.append(WordRow(number, cells[first], cells[second], tuple(numbers)))
+        elif found or header:
+            cause = "more than two entries" if stray else "no translation"
+            unusable.append(f"line {number}: {cause}: {lines[number].strip()[:60]!r}")
+        else:
+            logger.info("%s, line %d: not a pair, so read as a title", path, number)
+    return found, unusable
+
+
+def _find_separator(path: str | Path, lines: Collection[str]) -> str:
+    """Tab, semicolon or comma, if half of the lines have one outside quotes; else space."""
+    bare = [_DECIMAL_COMMA.sub(r"\1.\2", re.sub(r'"[^"\t]*"', "x", line)) for line in lines]
+    if 2 * sum("\t" in line.strip() for line in bare) >= len(bare):
+        return "\t"
+    # Between senses, as in "to run; flee", a space follows the mark: that settles a tie.
+    comma, semicolon = (
+        (
+            sum(mark in line for line in bare),
+            sum(mark in line.replace(f"{mark} ", "") for line in bare),
+        )
+        for mark in ",;"
+    )
+    if 2 * max(comma, semicolon)[0] < len(bare):
+        return " "
+    if comma == semicolon:
+        raise ClweError(
+            f"{path}: both commas and semicolons could separate the columns; "
+            "save it with tabs between them"
+        )
+    return "," if comma > semicolon else ";"
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = re.sub(r"[ \t]+", " ", line.strip())
+    cells = line.split(separator)
+    if '"' in line and '"' not in cells:  # a quotation mark on its own is a word
+        try:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            return [line]
+    return [from_spreadsheet(" ".join(cell.split())) for cell in cells]
+
+
+def _find_header(rows: dict[int, list[str]], codes: set[str]) -> tuple[int, list[str]]:
+    """An early row with two different labels: `word, translation`, but not `word, Wort`."""
+    for number, cells in list(rows.items())[:_HEADER_ROWS]:
+        names = [cell.lower().lstrip("# ") for cell in cells]
+        if len({name for name in names if name and (name in codes or _LABELS.fullmatch(name))}) > 1:
+            return number, names
+    return 0, []
+
+
+def _named_columns(header: list[str], codes: list[str]) -> tuple[int, int] | None:
+    for names in (codes, ["source", "target"], ["word", "translation"]):
+        if len(set(names)) == 2 and set(names) <= set(header):
+            return header.index(names[0]), header.index(names[1])
+    return None
+
+
+def _word_columns(path: str | Path, rows: dict[int, list[str]]) -> tuple[int, int]:
+    """The columns that most rows fill with words; row numbers and scores are passed over."""
+
+    def layout(cells: list[str]) -> tuple[int, ...]:
+        filled = [at for at, cell in enumerate(cells) if cell]
+        words = [at for at in filled if not _NUMBER.fullmatch(cells[at])]
+        return tuple(words if len(words) > 1 else filled[:2])
+
+    layouts = {number: layout(cells) for number, cells in rows.items()}
+    counts = Counter(columns for columns in layouts.values() if len(columns) > 1)
+    if not counts:
+        raise ClweError(
+            f"{path}, line {min(rows)}: expected a word and its translation, "
+            "with a tab, space, comma or semicolon between them"
+        )
+    columns = max(counts, key=lambda columns: (counts[columns], -len(columns)))
+    if len(columns) > 2:
+        number = next(number for number in rows if layouts[number] == columns)
+        raise ClweError(
+            f"{path}, line {number}: {len(columns)} columns of words ({rows[number][:5]}); keep "
+            "two with a tab between them, or head the two with `source` and `target`"
+        )
+    return columns[0], columns[1]
