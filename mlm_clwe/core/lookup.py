@@ -1,0 +1,116 @@
+"""The look-up files of a run, and a CSLS search over them that needs only NumPy."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import atomic_write, read_json, write_json
+from mlm_clwe.core.spelling import SpellingIndex
+from mlm_clwe.core.text import TextPolicy
+
+NEIGHBOURS = 10
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ClweError(f"{path}: missing or damaged ({error})") from None
+
+
+class Language:
+    """One language's vectors and text policy."""
+
+    def __init__(self, embeddings: Embeddings, policy: TextPolicy) -> None:
+        self.embeddings, self.policy = embeddings, policy
+
+    def save(self, folder: Path) -> None:
+        name, words = self.embeddings.language, list(self.embeddings.words)
+        write_json(folder / f"{name}.json", {"policy": self.policy.to_dict(), "words": words})
+        with atomic_write(folder / f"{name}.npy", "wb") as file:
+            np.save(file, self.embeddings.matrix)
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> "Language":
+        with _reading(folder / f"{name}.npy"):
+            # Copy-on-write, so that a caller may edit the vectors and never the file.
+            matrix = np.load(folder / f"{name}.npy", mmap_mode="c")
+        with _reading(folder / f"{name}.json"):
+            stored = read_json(folder / f"{name}.json")
+            embeddings = Embeddings(name, stored["words"], matrix)
+            return cls(embeddings, TextPolicy.from_dict(stored["policy"]))
+
+    @cached_property
+    def _spelling(self) -> SpellingIndex:
+        return SpellingIndex(self.embeddings)
+
+    def spell(self, word: str) -> str:
+        """The form in which the vocabulary would hold a user's word."""
+        return word if word in self.embeddings else self.policy.normalise(word).strip()
+
+    def vector(self, word: str) -> np.ndarray:
+        word = self.spell(word)
+        if word in self.embeddings:
+            return self.embeddings[word].copy()
+        return self._spelling.vector(word)
+
+
+class Neighbourhoods(NamedTuple):
+    """What a search must know of each target word, as seen from one source language."""
+
+    lengths: np.ndarray  # of the vectors; 1 for a zero vector
+    penalties: np.ndarray  # CSLS: the mean cosine with the nearest source words
+    suitors: np.ndarray  # the source word that it would choose in return
+    suitor_scores: np.ndarray  # [words, 2]: CSLS with its first and second choice
+    reference: np.ndarray  # scalar: a source word's penalty is taken among this many targets
+
+    def save(self, folder: Path, source: str, target: str) -> None:
+        with atomic_write(folder / f"{source}.{target}.npz", "wb") as file:
+            np.savez(file, **self._asdict())
+
+    @classmethod
+    def load(cls, folder: Path, source: str, target: str) -> "Neighbourhoods":
+        path = folder / f"{source}.{target}.npz"
+        with _reading(path), np.load(path) as arrays:
+            return cls(**arrays)
+
+
+class Candidates(NamedTuple):
+    """Each array is [queries, candidates], best first."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
+    scores: np.ndarray  # CSLS; minus infinity for a zero vector
+    lead: np.ndarray  # over the best other target word
+    return_lead: np.ndarray  # over the candidate's best other source word
+
+
+def search(
+    queries: np.ndarray, own_rows: np.ndarray, targets: np.ndarray, around: Neighbourhoods, top: int
+) -> Candidates:
+    """The `top` targets of unit `queries`, whose rows in their own language are `own_rows`."""
+    cosines = queries @ targets.T
+    cosines /= around.lengths
+    near = min(NEIGHBOURS, int(around.reference))
+    own_penalties = np.partition(cosines[:, : int(around.reference)], -near)[:, -near:].mean(1)
+    costs = around.penalties / 2 - cosines
+    count = min(max(top, 2), len(targets))
+    rows = np.argpartition(costs, count - 1)[:, :count]
+    rows = np.take_along_axis(rows, np.lexsort((rows, np.take_along_axis(costs, rows, 1))), 1)
+
+    cosines = np.take_along_axis(cosines, rows, 1)
+    scores = 2 * cosines - around.penalties[rows] - own_penalties[:, None]
+    rivals = scores[:, [min(1, count - 1)] + [0] * (count - 1)]
+    chosen = around.suitors[rows] == own_rows[:, None]
+    return_rivals = around.suitor_scores[rows, chosen.astype(int)]
+    with np.errstate(invalid="ignore"):
+        leads = [np.nan_to_num(scores - other).clip(-1, 1) for other in (rivals, return_rivals)]
+    return Candidates(*(array[:, :top] for array in (rows, cosines, scores, *leads)))

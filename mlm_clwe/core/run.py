@@ -1,0 +1,166 @@
+"""A finished run: its folder, and everything that can be asked of it without torch."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlm_clwe.core.confidence import confidence
+from mlm_clwe.core.embeddings import Embeddings, unit_rows
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import PathLike, read_json
+from mlm_clwe.core.lookup import Language, Neighbourhoods, search
+from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.core.torch_table import TorchTable
+
+FORMAT_VERSION = 1
+SUMMARY, VECTORS, LOOKUP = "summary.json", "vectors", "lookup"
+
+_BLOCK_SCORES = 16_000_000
+
+
+class Translation(NamedTuple):
+    source: str
+    target: str
+    rank: int
+    confidence: float
+    """The estimated chance, from 0 to 1, that the translation is right."""
+    cosine: float
+    unseen: bool
+    """The source word has no vector of its own, and got one from its spelling."""
+
+
+def check_output(folder: PathLike) -> None:
+    """Refuse an output folder that holds anything."""
+    path = Path(folder)
+    if path.is_file():
+        raise ClweError(f"{path}: is a file; name a new or empty folder")
+    if path.exists() and any(path.iterdir()):
+        raise ClweError(f"{path}: the folder is in use; name a new or empty one, or remove it")
+
+
+def _read_summary(folder: Path) -> dict[str, Any]:
+    path = folder / SUMMARY
+    if not path.is_file():
+        cause = f"it has no {SUMMARY}" if folder.is_dir() else "there is no such folder"
+        raise ClweError(f"{folder}: not a finished run; {cause}")
+    summary = read_json(path)
+    version = summary.get("format_version") if isinstance(summary, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ClweError(
+            f"{path}: run format {version} is newer than format {FORMAT_VERSION}, "
+            "which this version reads; upgrade mlm-clwe"
+        )
+    kinds = {"languages": list, "verdict": str, "pairs": list}
+    if version != FORMAT_VERSION or any(type(summary.get(key)) is not kinds[key] for key in kinds):
+        raise ClweError(f"{path}: not the summary of an mlm-clwe run")
+    return summary
+
+
+class Run:
+    """The result of `train` or `align`. Files are opened, as memory maps, when first needed."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        self.summary = _read_summary(self.folder)
+        self.languages: list[str] = self.summary["languages"]
+        self.verdict: str = self.summary["verdict"]
+        self._loaded: dict[str, Language] = {}
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r}, {', '.join(self.languages)}: {self.verdict})"
+
+    def _language(self, name: str) -> Language:
+        if name not in self.languages:
+            known = ", ".join(self.languages)
+            raise ClweError(f"{self.folder}: has no language {name!r}; it has {known}")
+        if name not in self._loaded:
+            self._loaded[name] = Language.load(self.folder / LOOKUP, name)
+        return self._loaded[name]
+
+    def __getitem__(self, language: str) -> Embeddings:
+        return self._language(language).embeddings
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.languages)
+
+    def policy(self, language: str) -> TextPolicy:
+        return self._language(language).policy
+
+    def tokenise(self, text: str, language: str) -> list[str]:
+        """Cut text into words exactly as the run's corpus was cut."""
+        return self.policy(language).tokenise(text)
+
+    def vector(self, word: str, language: str) -> np.ndarray:
+        """The vector of any word. An unseen word borrows from the words that are spelt like it,
+        and is zero if there are none."""
+        return self._language(language).vector(word)
+
+    def direction(self, source: str | None = None, target: str | None = None) -> tuple[str, str]:
+        """Check two languages. One that is not named is the run's first that is still free."""
+        free = (name for name in self.languages if name not in (source, target))
+        source, target = source or next(free), target or next(free)
+        if self._language(source) is self._language(target):
+            raise ClweError(f"the source and the target language are both {source!r}")
+        return source, target
+
+    def pair(self, source: str | None = None, target: str | None = None) -> dict[str, Any]:
+        """The verdict on two languages, with its reason, advice and evidence."""
+        names = set(self.direction(source, target))
+        return next(p for p in self.summary["pairs"] if {p["source"], p["target"]} == names)
+
+    def translate(
+        self, word: str, source: str | None = None, target: str | None = None, top: int = 5
+    ) -> list[Translation]:
+        """The best candidates by CSLS; none for a word whose vector is zero."""
+        return list(self.lexicon(source, target, [word], top))
+
+    def lexicon(
+        self,
+        source: str | None = None,
+        target: str | None = None,
+        words: Iterable[str] | None = None,
+        top: int = 1,
+        min_confidence: float = 0.0,
+    ) -> Iterator[Translation]:
+        """Translate `words`, by default the whole vocabulary from its most frequent word down."""
+        if top < 1:
+            raise ClweError(f"the number of candidates must be 1 or more, not {top}")
+        if not 0 <= min_confidence <= 1:
+            raise ClweError(f"a confidence lies between 0 and 1; {min_confidence:g} does not")
+        source, target = self.direction(source, target)
+        found = self._translations(source, target, words, top)
+        return (entry for entry in found if entry.confidence >= min_confidence)
+
+    def _translations(
+        self, source: str, target: str, words: Iterable[str] | None, top: int
+    ) -> Iterator[Translation]:
+        language, own, other = self._language(source), self[source], self[target]
+        around = Neighbourhoods.load(self.folder / LOOKUP, source, target)
+        spelt = map(language.spell, own.words if words is None else words)
+        while block := list(islice(spelt, _BLOCK_SCORES // len(other) + 1)):
+            queries = unit_rows(np.stack([language.vector(word) for word in block]))
+            own_rows = np.array([own.index.get(word, len(own)) for word in block])
+            found = search(queries, own_rows, other.matrix, around, top)
+            chances = confidence(found, own_rows)
+            usable = np.isfinite(found.scores) & queries.any(axis=1, keepdims=True)
+            for query, place in np.argwhere(usable).tolist():
+                yield Translation(
+                    source=block[query],
+                    target=other.words[found.rows[query, place]],
+                    rank=place + 1,
+                    confidence=round(float(chances[query, place]), 3),
+                    cosine=round(float(found.cosines[query, place]), 3),
+                    unseen=block[query] not in own,
+                )
+
+    def to_torch(self, *languages: str, freeze: bool = True) -> TorchTable:
+        """One embedding table for the named languages, or for all. Needs torch, not Lightning."""
+        return TorchTable([self._language(name) for name in languages or self.languages], freeze)
+
+
+def load(folder: PathLike) -> Run:
+    """Open the run that `train` or `align` left in a folder."""
+    return Run(folder)

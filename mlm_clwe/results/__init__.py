@@ -1,0 +1,1 @@
+"""What every run leaves behind: vectors, look-up files and a verdict."""
