@@ -1,0 +1,155 @@
+"""The rules that pick a word's translations from a shared space."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, eye_array, hstack
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from torch import Tensor
+
+from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.retrieval import csls
+from mlm_clwe.retrieval.approximate import approximate_top_k
+from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.retrieval.settings import RetrievalSettings
+from mlm_clwe.retrieval.spelling import spelling_bonus
+from mlm_clwe.retrieval.topk import TILE, Adjust, Matches, tiles, top_k
+
+log = logging.getLogger(__name__)
+
+_SINKHORN_ROUNDS = 10
+_ASSIGNMENT_CHOICES = 50
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Each rule is a method from source rows to their k best targets. No target is zero."""
+
+    source: Tensor
+    target: Tensor
+    source_words: Sequence[str]
+    target_words: Sequence[str]
+    settings: RetrievalSettings
+
+    def _best(self, rows: Tensor, k: int, correct: Adjust | None = None) -> Matches:
+        words = [self.source_words[row] for row in rows.tolist()]
+        bonus = spelling_bonus(words, self.target_words, self.settings.spelling)
+
+        def adjust(scores: Tensor, queries: slice, columns: slice) -> None:
+            if self.settings.spelling:
+                bonus(scores, queries, columns)
+            if correct is not None:
+                correct(scores, queries, columns)
+
+        return top_k(self.source[rows], self.target, k, adjust)
+
+    def nn(self, rows: Tensor, k: int) -> Matches:
+        return self._best(rows, k)
+
+    def csls(self, rows: Tensor, k: int) -> Matches:
+        neighbours = self.settings.neighbours
+        if self.settings.approximate:
+            nearest, recall = approximate_top_k(self.target, self.source, neighbours)
+            log.info("Approximate search found %.1f%% of a sample's neighbours", 100 * recall)
+            penalties = nearest.scores.mean(1)
+        elif self.settings.spelling:
+            penalties = csls.penalty(self.target, self.source, neighbours)
+        else:
+            return csls.search(self.source[rows], self.source, self.target, k, neighbours)
+        own = csls.penalty(self.source[rows], self.target, neighbours)
+        return self._best(rows, k, csls.scaling(own, penalties))
+
+    def _soft_maxima(self, left: Tensor, right: Tensor, offsets: Tensor) -> Tensor:
+        """For each row of `left`, the log-sum-exp of its cosines less the columns' offsets."""
+        temperature = self.settings.temperature
+        totals = left.new_full((len(left),), -torch.inf)
+        for scores, rows, columns in tiles(left, right):
+            part = scores.sub_(offsets[columns]).div_(temperature).logsumexp(1)
+            totals[rows] = totals[rows].logaddexp(part)
+        return totals * temperature
+
+    def inverted_softmax(self, rows: Tensor, k: int, rounds: int = 1) -> Matches:
+        """Normalise over the source words, so that a hub shares out its mass (Smith et al.)."""
+        offsets = self._soft_maxima(self.target, self.source, torch.zeros_like(self.source[:, 0]))
+        for _ in range(rounds - 1):
+            source_offsets = self._soft_maxima(self.source, self.target, offsets)
+            offsets = self._soft_maxima(self.target, self.source, source_offsets)
+        return self._best(rows, k, lambda scores, _, columns: scores.sub_(offsets[columns]))
+
+    def transport(self, rows: Tensor, k: int) -> Matches:
+        """Rows of the entropic transport plan: Sinkhorn normalises both ways in turn."""
+        return self.inverted_softmax(rows, k, _SINKHORN_ROUNDS)
+
+    def corrected_rank(self, rows: Tensor, k: int) -> Matches:
+        """Prefer the target that ranks the query highest; cosine breaks ties (Dinu et al.)."""
+        block = max(1, TILE * TILE // (4 * len(self.source)))
+
+        def correct(scores: Tensor, queries: slice, columns: slice) -> None:
+            parts = zip(scores.split(block, 1), self.target[columns].split(block), strict=True)
+            for part, targets in parts:
+                distances = -targets @ self.source.T
+                own = distances[:, rows[queries]].contiguous()
+                part.sub_(torch.searchsorted(distances.sort().values, own).T)
+
+        return self._best(rows, k, correct)
+
+    def assignment(self, rows: Tensor, k: int) -> Matches:
+        """First the query's partner in the best one-to-one matching, then CSLS order."""
+        everyone = torch.arange(len(self.source), device=rows.device)
+        choices = self.csls(everyone, max(k, _ASSIGNMENT_CHOICES))
+        partners = _match(choices, len(self.target)).to(rows.device)
+        scores, indices = choices.scores[rows], choices.indices[rows]
+        lifted = scores.where(indices != partners[rows, None], scores[:, :1] + 1)
+        return Matches(lifted, indices).best(k)
+
+
+def _match(choices: Matches, targets: int) -> Tensor:
+    """Each row's partner among its choices; an id from `targets` up means that it has none."""
+    count, width = choices.scores.shape
+    possible = choices.scores[choices.scores.isfinite()]
+    # Whole numbers: rounding errors can keep SciPy's sparse solver from ending.
+    costs = (1 + 1e5 * (possible.max() - choices.scores)).round().double().cpu().numpy()
+    unmatched = costs[np.isfinite(costs)].max() + 1
+    starts = np.arange(count + 1) * width
+    edges = (costs.clip(max=unmatched + 1).ravel(), choices.indices.cpu().numpy().ravel(), starts)
+    graph = hstack([csr_array(edges, shape=(count, targets)), unmatched * eye_array(count)])
+    return torch.from_numpy(min_weight_full_bipartite_matching(graph.tocsr())[1])
+
+
+def retrieve(
+    rows: Sequence[int] | np.ndarray,
+    source: Embeddings,
+    target: Embeddings,
+    k: int,
+    settings: RetrievalSettings | None = None,
+    device: str | torch.device = "auto",
+) -> Matches:
+    """The k best target rows for each of the source's `rows`, on the CPU.
+
+    A zero vector is never an answer, and as a query it scores minus infinity throughout.
+    """
+    settings, device = settings or RetrievalSettings(), choose_device(device)
+    if source.dimensions != target.dimensions:
+        raise ClweError(
+            f"{source.language} has {source.dimensions} dimensions and {target.language} has "
+            f"{target.dimensions}, so they are not in one space; align them first"
+        )
+    for side in (source, target):
+        if not side.matrix.any():
+            raise ClweError(f"{side.language}: every vector is zero")
+    usable = np.flatnonzero(target.matrix.any(1))
+    search = _Search(
+        csls.unit_tensor(source.matrix, device),
+        csls.unit_tensor(target.matrix[usable], device),
+        source.words,
+        [target.words[row] for row in usable],
+        settings,
+    )
+    queries = torch.tensor(np.asarray(rows), dtype=torch.long, device=device)
+    scores, indices = getattr(search, settings.rule.replace("-", "_"))(queries, k)
+    scores[~search.source[queries].any(1)] = -torch.inf
+    return Matches(scores.cpu(), torch.from_numpy(usable)[indices.cpu()])
