@@ -1,0 +1,77 @@
+"""Word pairs from two sets of vectors that are in one space."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from mlm_clwe.mapping.settings import Matching
+from mlm_clwe.retrieval.csls import NEIGHBOURS, bar_zero_vectors
+from mlm_clwe.retrieval.topk import Adjust, Matches, top_k_both
+
+_CANDIDATES = 12
+_CANDIDATES_UNDER_DROPOUT = 32
+
+
+class Induced(NamedTuple):
+    pairs: Tensor  # int64 [n, 2] of source row and target row
+    scores: Tensor  # the CSLS score of each pair
+    quality: float  # the mean cosine of each word with its nearest neighbour across languages
+
+
+def _choose(candidates: Matches, own: Tensor, other: Tensor, keep: float) -> Matches:
+    scores = 2 * candidates.scores - own[:, None] - other[candidates.indices]
+    # A dropped score is low but finite, so that a word that loses all still has a choice.
+    seen = scores - 10 * (torch.rand_like(scores) > keep) if keep < 1 else scores
+    choice = seen.argmax(1, keepdim=True)
+    return Matches(scores.gather(1, choice)[:, 0], candidates.indices.gather(1, choice)[:, 0])
+
+
+def _transport(source: Tensor, target: Tensor) -> Induced:
+    """The earth mover's plan between equally many words of equal weight: an assignment."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+    cosines = source[: len(target)] @ target[: len(source)].T
+    rows, columns = linear_sum_assignment(cosines.cpu().numpy(), maximize=True)
+    pairs = torch.stack([torch.from_numpy(rows), torch.from_numpy(columns)], 1).to(source.device)
+    scores = cosines[pairs[:, 0], pairs[:, 1]]
+    return Induced(pairs, scores, float(scores.mean()))
+
+
+def induce(
+    source: Tensor,
+    target: Tensor,
+    matching: Matching = "mutual",
+    *,
+    neighbours: int = NEIGHBOURS,
+    keep: float = 1.0,
+    bonus: Adjust | None = None,
+) -> Induced:
+    """Pair each word with its best CSLS match, in one pass over the cosines.
+
+    The pass keeps a short list of nearest candidates in both directions; penalties, dropout and
+    choice need only those lists. "union" lists a mutual pair twice, which doubles its weight.
+    """
+    source, target = normalize(source), normalize(target)
+    if matching == "transport":
+        return _transport(source, target)
+    width = max(neighbours, _CANDIDATES if keep == 1 else _CANDIDATES_UNDER_DROPOUT)
+    ahead, back = top_k_both(source, target, width, bonus)
+    source_penalty, target_penalty = (
+        bar_zero_vectors(near.scores[:, :neighbours].mean(1).nan_to_num(), vectors)
+        for near, vectors in ((ahead, source), (back, target))
+    )
+    forward = _choose(ahead, source_penalty, target_penalty, keep)
+    backward = _choose(back, target_penalty, source_penalty, keep)
+
+    rows, columns = (torch.arange(len(side), device=side.device) for side in (source, target))
+    pairs, scores = torch.stack([rows, forward.indices], 1), forward.scores
+    if matching == "union":
+        pairs = torch.cat([pairs, torch.stack([backward.indices, columns], 1)])
+        scores = torch.cat([scores, backward.scores])
+    kept = scores.isfinite()
+    if matching == "mutual":
+        kept &= backward.indices[forward.indices] == rows
+    quality = (ahead.scores[:, 0].mean() + back.scores[:, 0].mean()) / 2
+    return Induced(pairs[kept], scores[kept], float(quality))

@@ -1,0 +1,1 @@
+"""Ways to fit a map to word pairs. Each returns the steps for both languages."""

@@ -1,0 +1,30 @@
+"""Two spaces that differ by a known map, so that row i translates row i."""
+
+import torch
+from torch.nn.functional import normalize
+
+from mlm_clwe.retrieval import csls
+
+
+def planted(words=300, dimensions=16, noise=0.02, turn=None, seed=0):
+    """Skewed, stretched vectors, as real ones are. `turn` bounds the rotation's angles."""
+    generator = torch.Generator().manual_seed(seed)
+    source = torch.empty(words, dimensions).exponential_(generator=generator) - 1
+    source = normalize(source * torch.linspace(1, 0.4, dimensions))
+    square = torch.randn(dimensions, dimensions, generator=generator)
+    if turn is None:
+        rotation = torch.linalg.qr(square).Q
+    else:
+        skew = square - square.T
+        rotation = torch.matrix_exp(turn * skew / torch.linalg.matrix_norm(skew, 2))
+    errors = noise * torch.randn(words, dimensions, generator=generator)
+    return source, normalize(source @ rotation + errors)
+
+
+def true_pairs(count):
+    return torch.arange(count)[:, None].repeat(1, 2)
+
+
+def accuracy(source, target):
+    found = csls.search_both(csls.unit_tensor(source), csls.unit_tensor(target))[0].indices
+    return float((found[:, 0].cpu() == torch.arange(len(source))).float().mean())
