@@ -1,8 +1,6 @@
 """Parsers for vector files. Each yields blocks of words and their rows, as the file has them."""
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -22,15 +20,15 @@ BLOCK_NUMBERS = 500_000
 Block = tuple[list[str], np.ndarray]
 
 _HEADER = re.compile(r"\s*([0-9]{1,30})\s+([0-9]{1,30})\s*")
+_NUMERIC = re.compile(r"[-+]?(\.?[0-9]|nan$|inf$)", re.IGNORECASE)
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
 def _check_shape(path: Path, rows: int, dimensions: int) -> None:
-    if not 0 < dimensions <= MAX_DIMENSIONS:
-        raise ClweError(
-            f"{path}: {dimensions:,} dimensions; a vector file has 1 to {MAX_DIMENSIONS:,} "
-            "numbers after each word, with spaces between them"
-        )
+    if dimensions == 0:
+        raise ClweError(f"{path}, line 1: expected a word and then its numbers, between spaces")
+    if dimensions > MAX_DIMENSIONS:
+        raise ClweError(f"{path}: {dimensions:,} dimensions; the limit is {MAX_DIMENSIONS:,}")
     if rows > MAX_ROWS:
         raise ClweError(f"{path}: the header claims {rows:,} rows; the limit is {MAX_ROWS:,}")
 
@@ -46,16 +44,10 @@ def _to_floats(fields: pa.Array) -> np.ndarray | None:
         return None
 
 
-def _is_number(field: str) -> bool:
-    return _to_floats(pa.array([field])) is not None
-
-
 def _split_row(line: str) -> tuple[str, list[str]]:
     """Published GloVe files have words with spaces, so a word runs up to the first number."""
-    fields = [field for field in line.split(" ") if field]
-    start = 1
-    while start < min(len(fields), 10) and not _is_number(fields[start]):
-        start += 1
+    fields = [field for field in line.split(" ", MAX_DIMENSIONS + 9) if field]
+    start = next((at for at, field in enumerate(fields[1:9], 1) if _NUMERIC.match(field)), 9)
     return " ".join(fields[:start]), fields[start:]
 
 
@@ -63,7 +55,7 @@ def _parse_row(place: str, line: str, dimensions: int) -> Block:
     word, fields = _split_row(line)
     row = _to_floats(pa.array(fields, pa.string()))
     if row is None:
-        culprit = next(field for field in fields if not _is_number(field))
+        culprit = next(field for field in fields if _to_floats(pa.array([field])) is None)
         raise ClweError(f"{place}: {culprit[:40]!r} is not a number")
     if len(row) != dimensions:
         raise ClweError(f"{place}: {word[:40]!r} has {len(row)} numbers, not {dimensions}")
@@ -158,9 +150,9 @@ def numpy_blocks(path: Path) -> Iterator[Block]:
         try:
             archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
             words, matrix = archive["words"], archive["vectors"].astype(np.float32, copy=False)
-        except (ValueError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+        except Exception:  # zipfile and NumPy's header parser raise a dozen kinds
             raise ClweError(expected) from None
-    if words.dtype.kind != "U" or matrix.ndim != 2 or words.shape != matrix.shape[:1]:
+    if np.asarray(words).dtype.kind != "U" or matrix.ndim != 2 or words.shape != matrix.shape[:1]:
         raise ClweError(expected)
     _check_shape(path, *matrix.shape)
     yield words.tolist(), matrix
