@@ -1,0 +1,22 @@
+"""Number formats: which one matrix products use, and what happens to tiny values."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+
+def product_dtype(operand: torch.Tensor) -> torch.dtype:
+    """The type in which autocast, if it is on, would multiply `operand`."""
+    device = operand.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else operand.dtype
+
+
+@contextmanager
+def flushed_denormals() -> Iterator[None]:
+    """Treat denormal floats as zero: many CPUs compute with them very slowly."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)

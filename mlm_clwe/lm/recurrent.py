@@ -1,0 +1,139 @@
+"""The forward and the backward LSTM, over packed sentences."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence
+
+from mlm_clwe.lm.dropout import dropout
+from mlm_clwe.lm.precision import product_dtype
+from mlm_clwe.lm.settings import ModelSettings
+
+# (factor, output of the function) -> factor * slope, in one pass.
+_sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
+_tanh_slope = torch.ops.aten.tanh_backward.grad_input
+
+
+class Packing:
+    """Lays sequences out step by step, longest first, with no padding, as `PackedSequence` does."""
+
+    def __init__(self, lengths: np.ndarray) -> None:
+        longest_first = np.argsort(-lengths, kind="stable")
+        alive = np.arange(lengths.max())[:, None] < lengths[longest_first]
+        self.step, rank = np.nonzero(alive)
+        self.sequence = longest_first[rank]
+        self.sizes: list[int] = alive.sum(1).tolist()
+
+
+class TwoWayLSTM(nn.Module):
+    """Two separate stacks. In one bidirectional stack, upper layers would see their targets."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.dropout = settings.dropout
+        widths = [settings.embedding_size] + [settings.hidden_size] * (settings.layers - 1)
+        self.stacks = nn.ModuleList(
+            nn.ModuleList(nn.LSTM(width, settings.hidden_size) for width in widths)
+            for _ in ("forward", "backward")
+        )
+
+    def forward(self, vectors: Tensor, reads: Tensor, sizes: list[int]) -> list[Tensor]:
+        """Each direction's states, [positions, hidden], as it reads `vectors[reads[direction]]`."""
+        run = run_by_hand if vectors.is_cpu else run_by_library
+        outputs = []
+        for stack, order in zip(self.stacks, reads, strict=True):
+            states = vectors
+            for depth, layer in enumerate(stack.children()):
+                states = run(layer, states, None if depth else order, sizes)
+                states = dropout(states, self.dropout * self.training)
+            outputs.append(states)
+        return outputs
+
+
+def run_by_library(layer: Any, inputs: Tensor, order: Tensor | None, sizes: list[int]) -> Tensor:
+    """For accelerators. Autocast stays off: it may run cuDNN in fp16, with no loss scaling."""
+    inputs = inputs if order is None else functional.embedding(order, inputs)
+    with torch.autocast(inputs.device.type, enabled=False):
+        return layer(PackedSequence(inputs, torch.tensor(sizes)))[0].data
+
+
+def run_by_hand(layer: Any, inputs: Tensor, order: Tensor | None, sizes: list[int]) -> Tensor:
+    """For CPUs, where torch's fused kernel needs padding and multiplies a word anew at each use."""
+    gates = functional.linear(inputs, layer.weight_ih_l0, layer.bias_ih_l0 + layer.bias_hh_l0)
+    recurrent = layer.weight_hh_l0.to(product_dtype(inputs))
+    with torch.autocast("cpu", enabled=False):
+        return _Recurrence.apply(gates.to(layer.weight_hh_l0.dtype), order, recurrent, sizes)
+
+
+def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
+    if total.dtype == right.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left.to(right.dtype) @ right
+
+
+class _Recurrence(torch.autograd.Function):
+    """One LSTM layer, given the inputs' share of the gates (input, forget, candidate, output)."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, shares: Tensor, order: Tensor | None, weight: Tensor, sizes: list[int]
+    ) -> Tensor:
+        gates = shares.clone() if order is None else shares.index_select(0, order)
+        cells, squashed, states = (gates.new_empty(len(gates), weight.shape[1]) for _ in range(3))
+        transposed = weight.T.contiguous()
+        last_cell = last_state = states.new_zeros(sizes[0], weight.shape[1])
+        parts = (gates, *gates.chunk(4, 1), cells, squashed, states)
+        steps = zip(*(part.split(sizes) for part in parts), strict=True)
+        for step, (every, admit, forget, new, emit, cell, squash, state) in enumerate(steps):
+            if step:
+                _add_product(every, last_state[: sizes[step]], transposed)
+            admit.sigmoid_(), forget.sigmoid_(), new.tanh_(), emit.sigmoid_()
+            last_cell = torch.mul(admit, new, out=cell).addcmul_(forget, last_cell[: sizes[step]])
+            last_state = torch.mul(emit, torch.tanh(cell, out=squash), out=state)
+        ctx.save_for_backward(gates, cells, squashed, states, weight, order)
+        ctx.sizes, ctx.shape = sizes, shares.shape
+        return states
+
+    @staticmethod
+    def backward(ctx: Any, d_output: Tensor) -> tuple[Tensor, None, Tensor, None]:
+        gates, cells, squashed, states, weight, order = ctx.saved_tensors
+        sizes, start = ctx.sizes, ctx.sizes[0]
+        # For each position after the first step, the position one step earlier.
+        earlier = torch.from_numpy(
+            np.arange(start, len(gates)) - np.repeat(sizes[:-1], sizes[1:]).astype(np.int64)
+        )
+
+        # Local derivatives need no recurrence, so they are taken for all steps at once.
+        admit, forget, new, emit = gates.chunk(4, 1)
+        d_gates = torch.empty_like(gates)
+        d_admit, d_forget, d_new, d_emit = d_gates.chunk(4, 1)
+        _sigmoid_slope(new, admit, grad_input=d_admit)
+        d_forget[:start] = 0
+        _sigmoid_slope(cells.index_select(0, earlier), forget[start:], grad_input=d_forget[start:])
+        _tanh_slope(admit, new, grad_input=d_new)
+        _sigmoid_slope(squashed, emit, grad_input=d_emit)
+        d_cells = _tanh_slope(emit, squashed, grad_input=torch.empty_like(cells))
+
+        into_cell = d_gates.unflatten(1, (4, -1))[:, :3].transpose(0, 1).split(sizes, 1)
+        parts = (d_gates, d_emit, d_cells, d_output.clone(), forget)
+        steps = list(zip(into_cell, *(part.split(sizes) for part in parts), strict=True))
+        for step in reversed(range(len(sizes))):
+            d_into_cell, _, d_out, d_cell, d_state, _ = steps[step]
+            if step + 1 < len(sizes):
+                _, later_gates, _, later_cell, _, later_forget = steps[step + 1]
+                _add_product(d_state[: sizes[step + 1]], later_gates, weight)
+                d_cell.mul_(d_state)[: sizes[step + 1]].addcmul_(later_cell, later_forget)
+            else:
+                d_cell.mul_(d_state)
+            d_into_cell.mul_(d_cell)
+            d_out.mul_(d_state)
+
+        read = states.index_select(0, earlier).to(weight.dtype)
+        d_weight = d_gates[start:].to(weight.dtype).T @ read
+        if order is not None:
+            d_gates = d_gates.new_zeros(ctx.shape).index_add_(0, order, d_gates)
+        return d_gates, None, d_weight, None

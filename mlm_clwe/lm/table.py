@@ -1,0 +1,124 @@
+"""Word vectors of all languages, composed from the rows of one table."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+from torch.nn import functional
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.lm.settings import ModelSettings
+from mlm_clwe.lm.subwords import subword_means
+
+START, END = 0, 1
+"""The symbols for a sentence's edges, which all languages share."""
+
+
+class Vocabulary(NamedTuple):
+    """A language's words as in `Corpus`: ids from `size` up are rare, `len(words)` is unknown."""
+
+    words: Sequence[str]
+    counts: np.ndarray
+    size: int
+
+
+class WordTable(nn.Module):
+    """Gives every vector that the model can ask for a number, its symbol, and a recipe.
+
+    A recipe is a weighted sum of rows of `weight`: a vocabulary word is its own row plus the mean
+    of its subwords, and a rare word that mean alone, or the unknown word if it has no subword.
+    The symbols are START, END, each language's corpus ids and, if untied, the output vectors.
+
+    Language `l` has the symbol `first[l] + id` for a corpus id, and `classes[l]` lists the symbols
+    of its softmax: the vocabulary, the unknown word, then the sentence's edge or edges.
+    """
+
+    def __init__(self, vocabularies: Sequence[Vocabulary], settings: ModelSettings) -> None:
+        super().__init__()
+        self.first = np.cumsum([2] + [len(each.words) + 1 for each in vocabularies])
+        inputs = int(self.first[-1])
+        self.classes = self._number_classes(vocabularies, settings.tied)
+        symbols = max(inputs, int(self.classes[-1].max()) + 1)
+
+        words = [word for each in vocabularies for word in each.words]
+        counts = np.concatenate([each.counts for each in vocabularies])
+        spelt = np.setdiff1d(np.arange(2, inputs), self.first[1:] - 1, assume_unique=True)
+        place = _ones(spelt, np.arange(len(words)), (symbols, len(words)))
+        subwords = place @ subword_means(words, counts, settings)
+
+        owner = np.arange(symbols)
+        for each, first, end in zip(vocabularies, self.first[:-1], self.first[1:], strict=True):
+            rare = np.arange(first + each.size, end - 1)
+            owner[rare] = np.where(np.diff(subwords.indptr)[rare] > 0, -1, end - 1)
+        owned = np.flatnonzero(owner >= 0)
+        owners, rows = np.unique(owner[owned], return_inverse=True)
+        own_rows = _ones(owned, rows, (symbols, len(owners)))
+
+        self.recipes = sparse.hstack([own_rows, subwords], format="csr")
+        self.recipes.sort_indices()
+        self.weight = nn.Parameter(torch.empty(self.recipes.shape[1], settings.embedding_size))
+        self.sparse_gradient = False
+
+    def _number_classes(self, vocabularies: Sequence[Vocabulary], tied: bool) -> list[np.ndarray]:
+        classes = []
+        output_end = self.first[-1]
+        free = output_end + 1
+        for each, first in zip(vocabularies, self.first[:-1], strict=True):
+            if tied:
+                unknown = first + len(each.words)
+                classes.append(np.r_[first : first + each.size, unknown, END, START])
+            else:
+                classes.append(np.r_[free : free + each.size + 1, output_end])
+                free += each.size + 1
+        return classes
+
+    def forward(self, symbols: np.ndarray) -> Tensor:
+        """[symbols, embedding_size]"""
+        return _Compose.apply(self.weight, self.recipes[symbols], self.sparse_gradient)
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor(zlib.crc32(self.recipes.indices.astype("<i8")))
+
+    def set_extra_state(self, state: Tensor) -> None:
+        if int(state) != int(self.get_extra_state()):
+            raise ClweError("the checkpoint was trained with other words or subwords than these")
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape)
+
+
+def _weighted_sums(rows: Tensor, members: np.ndarray, starts: np.ndarray, by: np.ndarray) -> Tensor:
+    return functional.embedding_bag(
+        torch.as_tensor(members, dtype=torch.int64, device=rows.device),
+        rows.detach(),
+        torch.as_tensor(starts, dtype=torch.int64, device=rows.device),
+        mode="sum",
+        per_sample_weights=torch.as_tensor(by, dtype=rows.dtype, device=rows.device),
+    )
+
+
+class _Compose(torch.autograd.Function):
+    """recipes @ weight. The gradient is the transposed product, over the rows in use alone."""
+
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, recipes: sparse.csr_array, is_sparse: bool) -> Tensor:
+        ctx.recipes, ctx.is_sparse, ctx.shape = recipes, is_sparse, weight.shape
+        return _weighted_sums(weight, recipes.indices, recipes.indptr[:-1], recipes.data)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        by_row = ctx.recipes.tocsc()
+        used = np.flatnonzero(np.diff(by_row.indptr) > 0)
+        values = _weighted_sums(
+            gradient.contiguous(), by_row.indices, by_row.indptr[used], by_row.data
+        )
+        rows = torch.as_tensor(used, device=gradient.device)
+        if not ctx.is_sparse:
+            return values.new_zeros(ctx.shape).index_copy_(0, rows, values), None, None
+        flags = {"is_coalesced": True, "check_invariants": False}
+        return torch.sparse_coo_tensor(rows[None], values, ctx.shape, **flags), None, None
