@@ -11,15 +11,17 @@ from typing import Any
 from mlm_clwe.core.errors import ClweError
 
 # Scripts that put no space between words.
-UNSPACED_SCRIPTS = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-    r"\p{Tai_Tham}\p{New_Tai_Lue}\p{Tai_Le}\p{Javanese}\p{Balinese}\p{Yi}"
+HAN_AND_KANA = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Yi}"
+UNSPACED_ALPHABETS = (
+    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tai_Tham}\p{New_Tai_Lue}\p{Tai_Le}"
+    r"\p{Javanese}\p{Balinese}"
 )
 
 _DOTLESS_I_LANGUAGES = {"tr", "tur", "az", "aze"}
-# The soft hyphen, direction marks, the word joiner, variation selectors and the BOM: only layout.
+# No part of a spelling: the soft hyphen, direction marks, the word joiner, variation selectors,
+# the BOM, and the lone surrogates that a cut-off emoji leaves in JSON.
 _INVISIBLE = re.compile(
-    "[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff]"
+    r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff\ud800-\udfff]"
 )
 _DOTTED_I = re.compile("i\u0307+")
 _JOINERS = r"\u200c\u200d"
@@ -61,7 +63,8 @@ class TextPolicy:
             return normalised.split()
         words = _word_pattern(self.letters).findall(normalised)
         if self.segmenter:
-            return [piece for word in words for piece in _segment(word, self.segmenter)]
+            model = _sentencepiece(self.segmenter)
+            return [piece for word in words for piece in _segment(word, model)]
         return words
 
     def to_dict(self) -> dict[str, Any]:
@@ -102,14 +105,14 @@ def _sentencepiece(model: str) -> Any:
         raise ClweError("the stored sentencepiece model is damaged") from None
 
 
-def _segment(word: str, model: str) -> list[str]:
+def _segment(word: str, model: Any) -> list[str]:
     """Cut a word's runs of unspaced script into pieces; Latin words and numerals stay whole."""
-    parts = _compile(rf"([{UNSPACED_SCRIPTS}]+)").split(word)
+    parts = _compile(f"([{HAN_AND_KANA}{UNSPACED_ALPHABETS}]+)").split(word)
     pieces: list[str] = []
     for position, part in enumerate(parts):
-        for piece in _sentencepiece(model).encode(part, out_type=str) if position % 2 else [part]:
-            if pieces and _compile(rf"[\p{{M}}{_JOINERS}]").match(piece):
-                pieces[-1] += piece  # a vowel sign belongs to the letter before it
-            elif piece:
+        for piece in filter(None, model.encode(part, out_type=str) if position % 2 else [part]):
+            if pieces and unicodedata.category(piece[0]) in ("Mn", "Mc", "Cf"):
+                pieces[-1] += piece  # a vowel sign or a joiner belongs to the letter before it
+            else:
                 pieces.append(piece)
     return pieces

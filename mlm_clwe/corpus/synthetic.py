@@ -21,7 +21,7 @@ _WORD_LIMITS = (30, 5000)
 _FUNCTION_WORDS = {"determiner": 3, "preposition": 4, "conjunction": 2}
 _CONTENT_SHARES = {"verb": 0.25, "adjective": 0.22, "adverb": 0.08}  # nouns take the rest
 _MEANING_DIMENSIONS = 12
-_SELECTIVITY = 2.0  # standard deviation of the log odds that a head gives its dependents
+_SELECTIVITY = 3.0  # standard deviation of the log odds that a head gives its dependents
 _CONSONANTS, _VOWELS = "bdfghjklmnprstvwz", "aeiou"
 
 # A word of the hidden grammar, or punctuation.

@@ -1,0 +1,133 @@
+"""The token cache on disk.
+
+languages.json              the languages, in order
+<language>/tokens.bin       int32 word ids
+<language>/offsets.bin      int64 sentence boundaries
+<language>/counts.bin       int64, one for each word
+<language>/words.txt        a word on each line, by id
+<language>/corpus.json      sizes, the text policy, and what the tokens were made from
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import PathLike, atomic_write, read_json, read_lines, write_json
+from mlm_clwe.core.languages import language_codes
+from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.tokenising import TokenisedBlock
+from mlm_clwe.corpus.vocabulary import Ranking, WordCounter
+
+CACHE_VERSION = 1
+LANGUAGES_FILE = "languages.json"
+
+_TOKENS_AT_ONCE = 1 << 21
+
+
+@dataclass(frozen=True)
+class Record:
+    """The content of `corpus.json`."""
+
+    digest: str
+    options: dict[str, Any]
+    kept: list[str]
+    policy: dict[str, Any]
+    tokens: int
+    sentences: int
+    words: int
+    size: int
+    version: int = CACHE_VERSION
+
+
+def write_tokens(folder: Path, blocks: Iterable[TokenisedBlock], counter: WordCounter) -> int:
+    """Stream provisional ids and sentence boundaries to disk; return the number of sentences."""
+    end = sentences = 0
+    with (
+        atomic_write(folder / "tokens.bin", "wb") as tokens,
+        atomic_write(folder / "offsets.bin", "wb") as offsets,
+    ):
+        offsets.write(np.zeros(1, np.int64))
+        for block in blocks:
+            tokens.write(counter.add(block))
+            offsets.write(end + np.cumsum(block.lengths, dtype=np.int64))
+            end += len(block.tokens)
+            sentences += len(block.lengths)
+    return sentences
+
+
+def finish_language(folder: Path, ranking: Ranking, record: Record) -> None:
+    """Turn the provisional ids into final ones, in place, and write the rest."""
+    with (folder / "tokens.bin").open("r+b") as tokens:
+        while chunk := tokens.read(4 * _TOKENS_AT_ONCE):
+            tokens.seek(-len(chunk), 1)
+            tokens.write(ranking.final_ids[np.frombuffer(chunk, np.int32)].data)
+    with atomic_write(folder / "counts.bin", "wb") as file:
+        file.write(ranking.counts)
+    with atomic_write(folder / "words.txt") as file:
+        file.write("\n".join(ranking.words) + "\n")
+    write_json(folder / "corpus.json", asdict(record))
+
+
+def read_record(folder: Path) -> Record:
+    path = folder / "corpus.json"
+    values = read_json(path)
+    if isinstance(values, dict) and values.get("version", CACHE_VERSION) != CACHE_VERSION:
+        raise ClweError(
+            f"{path}: the tokens have format {values['version']}, "
+            f"and this version of mlm-clwe reads format {CACHE_VERSION}"
+        )
+    try:
+        return Record(**values)
+    except TypeError:
+        raise _damaged(path) from None
+
+
+def stored_languages(folder: PathLike) -> list[str]:
+    path = Path(folder, LANGUAGES_FILE)
+    if not path.is_file():
+        raise ClweError(f"{folder}: holds no prepared corpora; run `mlm-clwe prepare` or `train`")
+    if not isinstance(languages := read_json(path), list):
+        raise _damaged(path)
+    return language_codes(languages)
+
+
+def load_corpus(folder: Path) -> Corpus:
+    """Map one language's tokens into memory."""
+    record = read_record(folder)
+    words = list(read_lines(folder / "words.txt"))
+    if len(words) != record.words:
+        raise _damaged(folder / "words.txt")
+    return Corpus(
+        language=folder.name,
+        words=words,
+        counts=np.array(_map(folder / "counts.bin", np.int64, record.words)),
+        size=record.size,
+        tokens=_map(folder / "tokens.bin", np.int32, record.tokens),
+        offsets=_map(folder / "offsets.bin", np.int64, record.sentences + 1),
+    )
+
+
+def load_corpora(folder: PathLike) -> list[Corpus]:
+    return [load_corpus(Path(folder, language)) for language in stored_languages(folder)]
+
+
+def load_policies(folder: PathLike) -> dict[str, TextPolicy]:
+    return {
+        language: TextPolicy.from_dict(read_record(Path(folder, language)).policy)
+        for language in stored_languages(folder)
+    }
+
+
+def _map(path: Path, dtype: type[np.integer], length: int) -> np.ndarray:
+    if not path.is_file() or path.stat().st_size != length * np.dtype(dtype).itemsize:
+        raise _damaged(path)
+    return np.memmap(path, dtype, mode="r")
+
+
+def _damaged(path: Path) -> ClweError:
+    return ClweError(f"{path}: damaged or missing; prepare the corpora again")

@@ -1,0 +1,138 @@
+"""Streaming a corpus's files as blocks of lines, whatever their format."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import decode_lines, open_binary
+from mlm_clwe.corpus.sources import file_format
+
+BLOCK_CHARACTERS = 1_000_000
+# A longer line is cut at white space, so that no task holds more than a block's worth of words.
+MAX_UNBROKEN_CHARACTERS = 1_000_000
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_UP_TO_LAST_BREAK = re.compile(r".*[\s。！？]", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Block:
+    """About `BLOCK_CHARACTERS` of text. The same text gives the same blocks in any format."""
+
+    lines: list[str]
+    share_read: float  # of the whole corpus, this block included; approximate until it is 1
+
+
+class CorpusReader:
+    def __init__(self, files: Sequence[Path], encoding: str, text_column: str) -> None:
+        self._files, self._encoding, self._column = files, encoding, text_column
+        self._rows_read = 0.0  # as a share of the current Parquet file
+
+    def blocks(self) -> Iterator[Block]:
+        sizes = [path.stat().st_size for path in self._files]
+        lines: list[str] = []
+        characters = bytes_before = 0
+        for path, size in zip(self._files, sizes, strict=True):
+            with open_binary(path) as file:
+                for line in self._lines(file, path):
+                    if characters >= BLOCK_CHARACTERS:
+                        # The descriptor's position counts compressed bytes, as `sizes` does.
+                        position = self._rows_read * size or os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                        yield Block(lines, (bytes_before + position) / (sum(sizes) + 1))
+                        lines, characters = [], 0
+                    lines.append(line)
+                    characters += len(line)
+            bytes_before += size
+        yield Block(lines, 1.0)
+
+    def _lines(self, file: IO[bytes], path: Path) -> Iterator[str]:
+        """The lines that are not empty, the longest of them in parts."""
+        form = file_format(path)
+        texts: Iterable[str]
+        if form == "plain text":
+            texts = decode_lines(file, path, self._encoding)
+        elif form == "JSON Lines":
+            texts = self._json_texts(file, path)
+        else:
+            texts = self._table_texts(file, path)
+        for number, text in enumerate(texts, 1):
+            for line in [text] if form == "plain text" else _LINE_END.split(text):
+                if len(line) > MAX_UNBROKEN_CHARACTERS:
+                    yield from _cut(line, f"{path}, line {number}")
+                elif line:
+                    yield line
+
+    def _json_texts(self, file: IO[bytes], path: Path) -> Iterator[str]:
+        for number, line in enumerate(decode_lines(file, path, self._encoding), 1):
+            try:
+                record = json.loads(line) if line.strip() else {self._column: ""}
+            except (ValueError, RecursionError):
+                record = None
+            place = f"{path}, line {number}"
+            if not isinstance(record, dict):
+                raise ClweError(f"{place}: not a JSON object; JSON Lines has one on each line")
+            self._check_column(record, place)
+            yield self._as_text(record[self._column], place)
+
+    def _table_texts(self, file: IO[bytes], path: Path) -> Iterator[str]:
+        import pyarrow
+
+        form = file_format(path)
+        try:
+            for batch in self._batches(file, path):
+                for value in batch.column(self._column).to_pylist():
+                    yield self._as_text(value, path)
+        except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+            cause = " ".join(str(error).split())
+            raise ClweError(f"{path}: not a readable {form} file ({cause})") from None
+
+    def _batches(self, file: IO[bytes], path: Path) -> Iterator[Any]:
+        from pyarrow import ipc, parquet
+
+        if file_format(path) == "Arrow":
+            stream = ipc.open_stream(file)
+            self._check_column(stream.schema.names, path)
+            for batch in stream:
+                batch.validate(full=True)  # the stream reader trusts the offsets that it reads
+                yield batch
+            return
+        table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        self._check_column(table.schema_arrow.names, path)
+        rows = 0
+        for batch in table.iter_batches(256, columns=[self._column], use_threads=False):
+            rows += len(batch)
+            self._rows_read = rows / max(rows, table.metadata.num_rows, 1)
+            yield batch
+
+    def _check_column(self, names: Iterable[str], place: object) -> None:
+        if self._column not in names:
+            raise ClweError(
+                f"{place}: no column {self._column!r}, only {list(names)[:12]}; "
+                "name the one with the text with --text-column"
+            )
+
+    def _as_text(self, value: object, place: object) -> str:
+        if isinstance(value, str | None):
+            return (value or "").replace("\0", " ")
+        raise ClweError(
+            f"{place}: the column {self._column!r} holds {type(value).__name__} values, not text"
+        )
+
+
+def _cut(line: str, place: str) -> Iterator[str]:
+    start = 0
+    while len(line) - start > MAX_UNBROKEN_CHARACTERS:
+        part = _UP_TO_LAST_BREAK.match(line, start, start + MAX_UNBROKEN_CHARACTERS)
+        if not part:
+            raise ClweError(
+                f"{place}: more than {MAX_UNBROKEN_CHARACTERS:,} characters without a space, "
+                "which is the limit; this does not look like text"
+            )
+        yield part.group()
+        start = part.end()
+    yield line[start:]

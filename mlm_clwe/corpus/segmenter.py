@@ -1,0 +1,59 @@
+"""Choosing a language's text policy, and learning a segmenter where words have no spaces."""
+
+import base64
+import io
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import regex
+
+from mlm_clwe.core.text import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
+
+_MAX_PIECES = 32_000
+_CHARACTERS_PER_PIECE = 60  # of the sample: more pieces than this would be whole phrases
+_UNSEGMENTED_SHARE = 0.1
+
+_RUN = regex.compile(rf"[{HAN_AND_KANA}{UNSPACED_ALPHABETS}]{{1,1000}}")
+# Longer than nearly every word, so text that is already segmented has hardly any.
+_PHRASE = regex.compile(rf"[{HAN_AND_KANA}]{{7,}}|[{UNSPACED_ALPHABETS}]{{16,}}")
+
+
+def choose_policy(language: str, options: Mapping[str, Any], sample: str) -> TextPolicy:
+    """The policy that `CorpusSettings.of(language)` asks for, given the start of the text."""
+    tokeniser = options["tokeniser"]
+    policy = TextPolicy(language, options["letters"], pretokenised=tokeniser == "whitespace")
+    if tokeniser == "sentencepiece" or (tokeniser == "auto" and is_unsegmented(sample)):
+        return replace(policy, segmenter=_learn_segmenter(policy.tokenise(sample)))
+    return policy
+
+
+def is_unsegmented(sample: str) -> bool:
+    """Whether a tenth of the text stands in runs of unspaced script too long to be words."""
+    sample = sample[:200_000]
+    return sum(map(len, _PHRASE.findall(sample))) > _UNSEGMENTED_SHARE * len(sample)
+
+
+def _learn_segmenter(words: list[str]) -> str:
+    from sentencepiece import SentencePieceTrainer
+
+    # Without repeats: boilerplate would become pieces, and it slows the trainer badly.
+    runs = list(dict.fromkeys(_RUN.findall(" ".join(words))))
+    text = "".join(runs)
+    if not text:
+        return ""
+    alphabetic = len(regex.findall(rf"[{UNSPACED_ALPHABETS}]", text)) > len(text) / 2
+    model = io.BytesIO()
+    SentencePieceTrainer.train(
+        sentence_iterator=iter(runs),
+        model_writer=model,
+        vocab_size=len(set(text)) + 3 + min(len(text) // _CHARACTERS_PER_PIECE, _MAX_PIECES),
+        hard_vocab_limit=False,
+        max_sentencepiece_length=12 if alphabetic else 6,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        add_dummy_prefix=False,
+        num_threads=1,  # the model depends on the number of threads
+        minloglevel=2,
+    )
+    return base64.b64encode(model.getvalue()).decode()

@@ -1,0 +1,102 @@
+"""Counting words as blocks arrive, and ranking them once the counts are final."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.corpus.tokenising import TokenisedBlock
+
+MIN_TOKENS = 500
+MIN_VOCABULARY = 20
+MAX_WORD_CHARACTERS = 100
+# Words beyond the vocabulary whose spelling is kept.
+MAX_RARE_WORDS = 300_000
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`words`, `counts` and `size` as in `Corpus`, and the final id for each provisional one."""
+
+    words: list[str]
+    counts: np.ndarray
+    size: int
+    final_ids: np.ndarray
+    tokens: int
+    overlong_tokens: int
+    capped_words: int
+
+
+class WordCounter:
+    """Gives words provisional ids in the order of first use, which also breaks ties in rank."""
+
+    def __init__(self) -> None:
+        self._ids: defaultdict[str, int] = defaultdict(count().__next__)
+        self._counts = np.zeros(0, np.int64)
+
+    def add(self, block: TokenisedBlock) -> np.ndarray:
+        """Count a block and return its tokens as provisional ids."""
+        ids = np.fromiter(map(self._ids.__getitem__, block.words), np.int32, len(block.words))
+        if len(self._ids) > len(self._counts):
+            self._counts = np.pad(self._counts, (0, len(self._ids)))
+        tokens = np.frombuffer(block.tokens, np.int32)
+        self._counts[ids] += np.bincount(tokens)
+        return ids[tokens]
+
+    def rank(self, options: Mapping[str, Any], keep: Collection[str] = ()) -> Ranking:
+        """Choose the vocabulary. Words of `keep` that occur at all join it at its end."""
+        words = list(self._ids)
+        counts = self._counts[: len(words)]
+        is_word = np.fromiter(map(len, words), np.int32, len(words)) <= MAX_WORD_CHARACTERS
+        order = np.argsort(-counts, kind="stable")
+        order = order[is_word[order]]
+        frequent = int(np.count_nonzero(counts[order] >= options["min_count"]))
+        common, rest = np.split(order, [min(frequent, options["max_vocab"])])
+        is_kept = np.isin(rest, [self._ids[word] for word in keep if word in self._ids])
+        listed = np.concatenate([common, rest[is_kept], rest[~is_kept][:MAX_RARE_WORDS]])
+        final_ids = np.full(len(words), len(listed), np.int32)
+        final_ids[listed] = np.arange(len(listed))
+        return Ranking(
+            words=[words[i] for i in listed.tolist()],
+            counts=counts[listed],
+            size=len(common) + int(is_kept.sum()),
+            final_ids=final_ids,
+            tokens=int(counts.sum()),
+            overlong_tokens=int(counts[~is_word].sum()),
+            capped_words=frequent - len(common),
+        )
+
+
+def check_large_enough(ranking: Ranking, source: object, options: Mapping[str, Any]) -> None:
+    if ranking.tokens == 0:
+        raise ClweError(
+            f"{source}: empty; found 0 tokens, and training needs at least {MIN_TOKENS}"
+        )
+    if ranking.tokens < MIN_TOKENS:
+        raise ClweError(
+            f"{source}: too small; found {ranking.tokens} tokens, "
+            f"and training needs at least {MIN_TOKENS}"
+        )
+    if ranking.size < MIN_VOCABULARY:
+        advice = "raise --max-vocab" if ranking.capped_words else "add text or lower --min-count"
+        raise ClweError(
+            f"{source}: too small; the vocabulary has {ranking.size} words seen "
+            f"{options['min_count']} times or more, and training needs at least {MIN_VOCABULARY}; "
+            f"{advice}"
+        )
+
+
+def log_omissions(ranking: Ranking, language: str) -> None:
+    logger = logging.getLogger(__name__)
+    if ranking.capped_words:
+        logger.info(f"{language}: --max-vocab leaves out {ranking.capped_words:,} rarer words")
+    if ranking.overlong_tokens:
+        logger.warning(
+            f"{language}: {ranking.overlong_tokens:,} tokens are longer than the limit of "
+            f"{MAX_WORD_CHARACTERS} characters and count as unknown words"
+        )
