@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.recurrent import Packing, TwoWayLSTM
 from mlm_clwe.lm.settings import ModelSettings
-from mlm_clwe.lm.softmax import CandidateSampler, linear_cross_entropy
+from mlm_clwe.lm.softmax import NegativeSampler, linear_cross_entropy
 from mlm_clwe.lm.swaps import AnchorSwaps
 from mlm_clwe.lm.table import END, START, Vocabulary, WordTable
 
@@ -44,6 +44,15 @@ class _Walk:
         self.predicts = np.where(step == length, [[-1], [-2]], ahead)
 
 
+class _Contest(NamedTuple):
+    """One language's softmax in one step: the negatives, then the targets not among them."""
+
+    symbols: np.ndarray
+    bias: Tensor
+    targets: Tensor  # Indices into `symbols`, one for each prediction.
+    corrections: Tensor  # One for each negative.
+
+
 class MultilingualLM(nn.Module):
     """Forward and backward LSTMs for all languages, with word vectors and a softmax for each.
 
@@ -67,7 +76,7 @@ class MultilingualLM(nn.Module):
 
         counts = [_class_counts(each, edges=1 + settings.tied) for each in vocabularies]
         self.samplers = [
-            CandidateSampler(each, settings.negatives)
+            NegativeSampler(each, settings.negatives)
             if 0 < settings.negatives < len(each)
             else None
             for each in counts
@@ -103,20 +112,18 @@ class MultilingualLM(nn.Module):
         edges = [-1, -2] if self.settings.tied else [-1, -1]
         known = [np.minimum(each, size) for each, size in zip(ids, self.sizes, strict=True)]
         targets = np.concatenate([*known, edges])[walk.predicts.ravel()]
-        outputs, biases, places = zip(
-            *(self._candidates(i, targets[at]) for i, at in enumerate(positions)), strict=True
-        )
+        contests = [self._contest(i, targets[at]) for i, at in enumerate(positions)]
 
-        read_vectors, *class_vectors = self._vectors([inputs, *outputs])
+        read_vectors, *class_vectors = self._vectors([inputs, *(c.symbols for c in contests)])
         states = torch.cat(self.lstm(read_vectors, self._tensor(reads), walk.packing.sizes))
-        states = self.projection(states.index_select(0, self._tensor(np.concatenate(positions))))
         counts = [len(at) for at in positions]
-        losses = map(linear_cross_entropy, states.split(counts), class_vectors, biases, places)
-        return torch.stack(list(losses)), self._tensor(np.array(counts))
+        by_language = states.index_select(0, self._tensor(np.concatenate(positions))).split(counts)
+        losses = list(map(self._loss, by_language, class_vectors, contests))
+        return torch.stack(losses), self._tensor(np.array(counts))
 
     @torch.no_grad()
     def word_vectors(self, language: int, count: int | None = None) -> Tensor:
-        """The input vectors of the first `count` words, rare ones too; by default the vocabulary."""
+        """Input vectors of the first `count` words, rare ones too; by default the vocabulary."""
         first, unknown = self.table.first[language], self.table.first[language + 1] - 1
         count = self.sizes[language] if count is None else count
         return self.table(np.arange(first, min(first + count, unknown)))
@@ -134,18 +141,31 @@ class MultilingualLM(nn.Module):
         padded[self._tensor(np.arange(padded.shape[1]) < lengths[:, None])] = flat
         return padded
 
-    def _candidates(self, language: int, targets: np.ndarray) -> tuple[np.ndarray, Tensor, Tensor]:
-        """The symbols in this step's softmax, their biases, and each target's place among them."""
+    def _contest(self, language: int, targets: np.ndarray) -> _Contest:
         symbols, sampler = self.table.classes[language], self.samplers[language]
         places = targets % len(symbols)
         if self.training and sampler:
-            classes, corrections, places = sampler.draw(places)
+            drawn, corrections = sampler.draw()
+            classes = np.r_[drawn, np.setdiff1d(places, drawn)]
+            order = classes.argsort()
+            places = order[np.searchsorted(classes[order], places)]
         else:
             classes, corrections = np.arange(len(symbols)), np.zeros(len(symbols))
-        bias = self._tensor(corrections).to(self.table.weight.dtype)
         if self.settings.output_bias:
-            bias = bias + self.biases[language].index_select(0, self._tensor(classes))
-        return symbols[classes], bias, self._tensor(places)
+            bias = self.biases[language].index_select(0, self._tensor(classes))
+        else:
+            bias = self.table.weight.new_zeros(len(classes))
+        return _Contest(symbols[classes], bias, self._tensor(places), bias.new_tensor(corrections))
+
+    def _loss(self, states: Tensor, vectors: Tensor, contest: _Contest) -> Tensor:
+        if isinstance(self.projection, nn.Linear):
+            # (states @ P.T) @ vectors.T is states @ (vectors @ P).T, so project the fewer.
+            if len(vectors) < len(states) and states.shape[1] <= vectors.shape[1]:
+                vectors = vectors @ self.projection.weight
+            else:
+                states = self.projection(states)
+        _, bias, targets, corrections = contest
+        return linear_cross_entropy(states, vectors, bias, targets, corrections)
 
     def _vectors(self, groups: Sequence[np.ndarray]) -> Sequence[Tensor]:
         """The vectors of each group of symbols. A symbol is composed, and dropped out, once."""

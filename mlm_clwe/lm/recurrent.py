@@ -84,16 +84,20 @@ class _Recurrence(torch.autograd.Function):
     ) -> Tensor:
         gates = shares.clone() if order is None else shares.index_select(0, order)
         cells, squashed, states = (gates.new_empty(len(gates), weight.shape[1]) for _ in range(3))
-        transposed = weight.T.contiguous()
+        transposed, minus_one = weight.T, gates.new_tensor(-1)
         last_cell = last_state = states.new_zeros(sizes[0], weight.shape[1])
         parts = (gates, *gates.chunk(4, 1), cells, squashed, states)
         steps = zip(*(part.split(sizes) for part in parts), strict=True)
         for step, (every, admit, forget, new, emit, cell, squash, state) in enumerate(steps):
             if step:
                 _add_product(every, last_state[: sizes[step]], transposed)
-            admit.sigmoid_(), forget.sigmoid_(), new.tanh_(), emit.sigmoid_()
+            # tanh(x) is 2 * sigmoid(2 * x) - 1, which torch computes in half the time.
+            new.add_(new)
+            every.sigmoid_()
+            torch.add(minus_one, new, alpha=2, out=new)
             last_cell = torch.mul(admit, new, out=cell).addcmul_(forget, last_cell[: sizes[step]])
-            last_state = torch.mul(emit, torch.tanh(cell, out=squash), out=state)
+            torch.add(minus_one, torch.add(cell, cell, out=squash).sigmoid_(), alpha=2, out=squash)
+            last_state = torch.mul(emit, squash, out=state)
         ctx.save_for_backward(gates, cells, squashed, states, weight, order)
         ctx.sizes, ctx.shape = sizes, shares.shape
         return states

@@ -1,5 +1,6 @@
 """The output layer: which words compete in a step, and the cross-entropy among them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,22 @@ from torch import Tensor
 from mlm_clwe.lm.precision import product_dtype
 
 # Logits alive at one time. On a CPU they should stay in its cache; a GPU wants few, large calls.
-CPU_BLOCK, GPU_BLOCK = 2**20, 2**27
+CPU_BLOCK, GPU_BLOCK = 2**21, 2**27
+# Logits are taken to base 2, because exp2 is about twice as fast as exp on a CPU.
+BITS = math.log2(math.e)
 
 
-class CandidateSampler:
-    """Draws the classes of a sampled softmax.
+class NegativeSampler:
+    """Draws the classes against which all targets of a step compete.
 
     A class is drawn with a chance that follows `count ** 0.75`, capped at 1, so frequent words are
-    always there, as are the step's targets. Every other one is weighted by 1 / chance (the log-Q
-    correction), which makes the estimate of the softmax's denominator unbiased. One random offset
-    into the cumulated chances gives `negatives` distinct classes, spread evenly over frequency.
+    always there. Weighting it by 1 / chance (the log-Q correction) makes the estimate of the
+    softmax's denominator unbiased. One random offset into the cumulated chances gives `negatives`
+    distinct classes, spread evenly over frequency.
     """
 
     def __init__(self, counts: np.ndarray, negatives: int) -> None:
-        mass = np.maximum(counts, 1) ** 0.75
+        mass = counts**0.75
         falling = np.sort(mass)[::-1]
         # The scale that shares the remaining draws among the rest, if the first i are certain.
         scales = (negatives - np.arange(negatives)) / falling[::-1].cumsum()[::-1][:negatives]
@@ -30,25 +33,27 @@ class CandidateSampler:
         chance = np.minimum(1, scales[certain] * mass)
         self.negatives = negatives
         self.boundaries = chance.cumsum()[:-1]
-        self.corrections = -np.log(chance).astype(np.float32)
+        self.corrections = -np.log(chance)
 
-    def draw(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The classes, what to add to their logits, and each target's place among them."""
+    def draw(self) -> tuple[np.ndarray, np.ndarray]:
+        """Classes in rising order, and what to add to their logits."""
         points = np.arange(self.negatives) + torch.rand(()).item()
-        classes = np.union1d(np.searchsorted(self.boundaries, points, "right"), targets)
-        places = np.searchsorted(classes, targets)
-        corrections = self.corrections[classes]
-        corrections[places] = 0
-        return classes, corrections, places
+        classes = np.unique(np.searchsorted(self.boundaries, points, "right"))
+        return classes, self.corrections[classes]
 
 
-def linear_cross_entropy(states: Tensor, vectors: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
-    """The summed cross-entropy of the logits `states @ vectors.T + bias`, never all in memory."""
-    dtype = product_dtype(vectors)
+def linear_cross_entropy(
+    states: Tensor, vectors: Tensor, bias: Tensor, targets: Tensor, corrections: Tensor
+) -> Tensor:
+    """The summed cross-entropy of the logits `states @ vectors.T + bias`, never all in memory.
+
+    A row's target competes against the first `len(corrections)` classes, itself excepted, whose
+    logits are raised by `corrections`. A zero for every class gives the plain softmax.
+    """
+    dtype, learn = product_dtype(vectors), torch.is_grad_enabled()
     with torch.autocast(vectors.device.type, enabled=False):
-        return _LinearCrossEntropy.apply(
-            states.to(dtype), vectors.to(dtype), bias, targets, torch.is_grad_enabled()
-        )
+        states, vectors = states.to(bias.dtype), vectors.to(bias.dtype)
+        return _LinearCrossEntropy.apply(states, vectors, bias, targets, corrections, dtype, learn)
 
 
 class _LinearCrossEntropy(torch.autograd.Function):
@@ -56,29 +61,45 @@ class _LinearCrossEntropy(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, states: Tensor, vectors: Tensor, bias: Tensor, targets: Tensor, learn: bool
+        ctx: Any,
+        states: Tensor,
+        vectors: Tensor,
+        bias: Tensor,
+        targets: Tensor,
+        corrections: Tensor,
+        dtype: torch.dtype,
+        learn: bool,
     ) -> Tensor:
+        count = len(corrections)
+        rivals, shift = vectors[:count].to(dtype), (bias[:count] + corrections) * BITS
+        scaled = (vectors[:count] * BITS).to(dtype)
         loss = bias.new_zeros(())
-        d_states, d_bias = torch.empty_like(states), torch.zeros_like(bias)
-        d_vectors = torch.zeros_like(vectors, dtype=bias.dtype)
-        block = max(256, (CPU_BLOCK if states.is_cpu else GPU_BLOCK) // len(vectors))
-        blocks = -(-len(states) // block)
-        parts = (each.tensor_split(blocks) for each in (states, d_states, targets[:, None]))
-        for rows, d_rows, wanted in zip(*parts, strict=True):
-            logits = (rows @ vectors.T).to(bias.dtype).add_(bias)
-            logits -= logits.amax(1, keepdim=True)
-            loss -= logits.gather(1, wanted).sum()
-            totals = logits.exp_().sum(1, keepdim=True)
-            loss += totals.log().sum()
+        d_states = torch.empty_like(states)
+        d_vectors, d_bias = torch.zeros_like(vectors), torch.zeros_like(bias)
+        block = max(256, (CPU_BLOCK if states.is_cpu else GPU_BLOCK) // count)
+        for rows, d_rows, wanted in zip(
+            states.split(block), d_states.split(block), targets.split(block), strict=True
+        ):
+            own_vectors = vectors.index_select(0, wanted)
+            own = (torch.linalg.vecdot(rows, own_vectors) + bias[wanted])[:, None] * BITS
+            logits = (rows.to(dtype) @ scaled.T).to(bias.dtype).add_(shift)
+            hide = torch.where(wanted < count, -math.inf, 0).to(logits.dtype)
+            logits.scatter_add_(1, wanted.clamp(max=count - 1)[:, None], hide[:, None])
+            top = torch.maximum(logits.amax(1, keepdim=True), own)
+            others = logits.sub_(top).exp2_().sum(1, keepdim=True)
+            total = others + (own - top).exp2_()
+            loss += (total.log2() + top - own).sum() / BITS
             if learn:
-                d_logits = logits.scatter_add_(1, wanted, -totals).mul_(totals.reciprocal())
-                d_bias += d_logits.sum(0)
-                d_logits = d_logits.to(states.dtype)
-                torch.mm(d_logits, vectors, out=d_rows)
-                d_vectors += d_logits.T @ rows
+                # Dividing the small factors by `total` saves a pass over the logits.
+                d_own, powers = -others / total, logits.to(dtype)
+                torch.div(powers @ rivals, total, out=d_rows).addcmul_(own_vectors, d_own)
+                d_vectors[:count] += powers.T @ (rows / total).to(dtype)
+                d_vectors.index_add_(0, wanted, rows * d_own)
+                d_bias[:count].addmv_(logits.T, total.reciprocal()[:, 0])
+                d_bias.index_add_(0, wanted, d_own[:, 0])
         ctx.save_for_backward(d_states, d_vectors, d_bias)
         return loss
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        return *(gradient * d_loss for gradient in ctx.saved_tensors), None, None
+        return *(gradient * d_loss for gradient in ctx.saved_tensors), None, None, None, None
