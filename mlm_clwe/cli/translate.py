@@ -72,15 +72,7 @@ def _render(entries: Sequence["Translation"], fields: Sequence[str], style: str)
 
     if style == "table":
         rows = [
-            (
-                e.source,
-                e.target,
-                e.rank,
-                f"{e.confidence:.2f}",
-                f"{e.cosine:.2f}",
-                "unseen" * e.unseen,
-            )
-            for e in entries
+            (*e[:3], f"{e.confidence:.2f}", f"{e.cosine:.2f}", "unseen" * e.unseen) for e in entries
         ]
         return format_table([*fields[:-1], ""], rows)
     cells = [(*entry[:-1], int(entry.unseen)) for entry in entries]

@@ -44,12 +44,12 @@ def example_sentences(corpus: Corpus, words: Iterable[str], count: int = 2) -> d
     for row, positions in _occurrences(corpus, ids).items():
         numbers = np.searchsorted(corpus.offsets, positions, "right") - 1
         numbers, firsts = np.unique(numbers, return_index=True)
-        starts, ends = corpus.offsets[numbers], corpus.offsets[numbers + 1]
+        bounds = corpus.offsets[numbers[:, None] + [0, 1]]
         found = examples[corpus.words[row]]
-        for choice in np.argsort(abs(ends - starts - IDEAL_LENGTH), kind="stable"):
+        for choice in np.argsort(abs(np.diff(bounds)[:, 0] - IDEAL_LENGTH), kind="stable"):
             if len(found) == count:
                 break
-            text = _sentence(corpus, positions[firsts[choice]], starts[choice], ends[choice])
+            text = _sentence(corpus, positions[firsts[choice]], *map(int, bounds[choice]))
             if text not in found:
                 found.append(text)
     return examples
