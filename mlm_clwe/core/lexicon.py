@@ -138,7 +138,9 @@ def read_lexicon(
 
 
 def _senses(cell: str) -> list[str]:
-    return [sense.strip() for sense in _SENSE_BREAK.split(cell) if sense.strip()] or [cell]
+    senses = [sense.strip() for sense in _SENSE_BREAK.split(cell) if sense.strip()]
+    # A comma that divides nothing is part of the word: MUSE lists `however,`.
+    return senses if len(senses) > 1 else [cell.rstrip("; ") or cell]
 
 
 def _find_pairs(

@@ -64,4 +64,4 @@ def format_table(
 
 
 def _looks_numeric(cell: object) -> bool:
-    return not isinstance(cell, str) or re.match(r"-?\d|$", cell) is not None
+    return not isinstance(cell, str) or re.fullmatch(r"[-\d.,±%<* ]*", cell) is not None

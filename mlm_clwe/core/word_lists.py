@@ -4,7 +4,7 @@ import csv
 import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,9 @@ logger = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(?<=[\s;])([-+]?\d+),(\d+)")
+_OPEN_CELL = re.compile(r'(^|[\t,;])"[^"\t]+$')
+_CLOSING_CELL = re.compile(r'[^"\t]+"($|[\t,;])')
+_CELL_LINES = 8
 _HEADER_ROWS = 6
 _LABELS = re.compile(
     r"(source|target|src|tgt|trg|word|headword|lemma|lexeme|term|translation|gloss|meaning"
@@ -41,11 +44,7 @@ def read_word_rows(
 
     A header that names both `languages` chooses the columns, in that order.
     """
-    lines = {
-        number: line
-        for number, line in enumerate(read_lines(Path(path), encoding), 1)
-        if line.strip()
-    }
+    lines = _records(read_lines(path, encoding))
     separator = _find_separator(path, lines.values())
     split = {number: _split(line, separator) for number, line in lines.items()}
     rows = {number: cells for number, cells in split.items() if any(cells)}
@@ -71,6 +70,23 @@ def read_word_rows(
         else:
             logger.info("%s, line %d: not a pair, so read as a title", path, number)
     return found, unusable
+
+
+def _records(lines: Iterable[str]) -> dict[int, str]:
+    """Filled lines by number. A line break in a quoted cell divides senses, as a semicolon does."""
+    records = {number: line for number, line in enumerate(lines, 1) if line.strip()}
+    for number in [number for number, line in records.items() if _OPEN_CELL.search(line)]:
+        for last in range(number + 1, number + _CELL_LINES):
+            if (
+                number in records
+                and records[number].count('"') % 2
+                and '"' in records.get(last, "")
+            ):
+                if _CLOSING_CELL.match(records[last]):
+                    parts = (records.pop(each, "") for each in range(number + 1, last + 1))
+                    records[number] = "; ".join([records[number], *parts])
+                break
+    return records
 
 
 def _find_separator(path: str | Path, lines: Collection[str]) -> str:

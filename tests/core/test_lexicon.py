@@ -72,7 +72,7 @@ def test_compressed_and_named_encoding(read, tmp_path):
 
 def test_pairs_that_resemble_syntax_are_kept(read):
     pairs = [("word", "wort"), ("#the", "#der"), ('"', '"'), (",", ";"), ("2", "zwei")]
-    pairs += [("1,000", "1.000"), ("source", "source")]
+    pairs += [("1,000", "1.000"), ("source", "source"), ("however,", "jedoch")]
     assert list(read("".join(f"{s}\t{t}\n" for s, t in pairs)).pairs) == pairs
 
 
@@ -82,7 +82,13 @@ def test_our_own_spreadsheet_reads_back(read):
 
 
 @pytest.mark.parametrize(
-    "line", ["laufen\tto run; flee", "laufen,to run; flee", 'laufen;"to run; flee"']
+    "line",
+    [
+        "laufen\tto run; flee",
+        "laufen,to run; flee",
+        'laufen;"to run; flee"',
+        'laufen,"to run\nflee"',
+    ],
 )
 def test_each_sense_is_a_pair(read, line):
     assert read(line).pairs == (("laufen", "to run"), ("laufen", "flee"))

@@ -1,0 +1,169 @@
+"""`mlm-clwe evaluate`: score aligned vectors, with a dictionary or by other measures."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
+
+_LABELS = {
+    "p_at_1": "P@1",
+    "p_at_5": "P@5",
+    "p_at_10": "P@10",
+    "mrr": "MRR",
+    "map": "MAP",
+    "f1": "F1",
+    "p_at_1_all_queries": "P@1, missing words counted wrong",
+    "without_identical": "without identical pairs",
+    "hubness_nn": "hubness, nearest neighbour",
+    "hubness_csls": "hubness, CSLS",
+    "earth_movers_distance": "earth mover's distance",
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = verb_parser("evaluate")
+    add = parser.add_argument
+    add("vectors", nargs="*", metavar="VECTORS", help="two vector files, or one run folder")
+    add_direction(parser)
+    add("--json", action="store_true", help="print one JSON object, not a table")
+    add("--max-words", type=int, metavar="N", help="use only each language's first N words")
+    add("--encoding", metavar="NAME", help="of word lists and texts (default: UTF-8)")
+    add("--vector-encoding", metavar="NAME", help="of vector files (default: UTF-8)")
+    add("--device", default="auto", help="cpu, cuda or auto (default)")
+
+    add = parser.add_argument_group("word translation").add_argument
+    add("--dictionary", metavar="FILE", help="gold pairs: source word, target word")
+    add("--retrieval", choices=RULES, default="csls", help="default: csls")
+    add("--neighbours", type=int, default=10, metavar="K", help="for CSLS (default: 10)")
+    add("--spelling", type=float, default=0.0, metavar="WEIGHT", help="bonus for similar spelling")
+    add("--approximate", action="store_true", help="search with faiss, for huge vocabularies")
+    add("--depth", type=int, metavar="N", help="how far down MRR and MAP look")
+    add("--closed-list", action="store_true", help="only the dictionary's words are candidates")
+    add("--seed-dictionary", metavar="FILE", help="the training pairs, to count their overlap")
+    add("--induced", metavar="FILE", help="a lexicon to score against --dictionary by F1")
+
+    group = parser.add_argument_group("other measures")
+    add = group.add_argument
+    add("--geometry", action="store_true", help="hubness and isomorphism; needs no dictionary")
+    add("--similarity", metavar="FILE", help="rows of source word, target word, rating")
+    add("--parallel", nargs=2, metavar=("SOURCE", "TARGET"), help="aligned texts to retrieve")
+    add("--classify", nargs=2, metavar=("TRAIN", "TEST"), help="lines of label, tab, text")
+    add_text_options(group)
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    others = options.geometry or options.similarity or options.parallel or options.classify
+    if not options.dictionary and not others:
+        raise ClweError("name a measure: --dictionary FILE or, if you have none, --geometry")
+    if not options.dictionary and (
+        options.induced or options.seed_dictionary or options.closed_list
+    ):
+        raise ClweError("--induced, --seed-dictionary and --closed-list need --dictionary")
+
+    scores = _score_vectors(options) if options.vectors or others or not options.induced else {}
+    if options.induced:
+        from mlm_clwe.core.lexicon import read_lexicon
+        from mlm_clwe.evaluation.translation import evaluate_lexicon
+
+        paths = options.induced, options.dictionary
+        scores["induced"] = evaluate_lexicon(*(read_lexicon(p, options.encoding) for p in paths))
+    if options.json:
+        print(json.dumps(scores, ensure_ascii=False, allow_nan=False))
+    else:
+        from mlm_clwe.core.tables import format_table
+
+        print(format_table(["measure", "value", "note"], _rows(scores)), end="")
+
+
+def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
+    from mlm_clwe.core.lexicon import read_lexicon
+    from mlm_clwe.evaluation.spaces import pair_languages
+    from mlm_clwe.sentences.texts import read_labelled, read_texts
+
+    # The small files come first, since large vector files take a while.
+    encoding = options.encoding
+    languages = pair_languages(options.vectors, (options.source, options.target))
+    gold, seed = (
+        read_lexicon(path, encoding, languages) if path else None
+        for path in (options.dictionary, options.seed_dictionary)
+    )
+    parallel = [read_texts(path, encoding, options.documents) for path in options.parallel or ()]
+    labelled = [read_labelled(path, encoding) for path in options.classify or ()]
+    retrieval = RetrievalSettings(
+        options.retrieval,
+        options.neighbours,
+        spelling=options.spelling,
+        approximate=options.approximate,
+    )
+    pair = open_spaces(options.vectors, options, options.max_words)
+
+    scores: dict[str, Any] = {"source": pair[0].language, "target": pair[1].language}
+    if gold is not None:
+        from mlm_clwe.evaluation.translation import evaluate
+
+        scores |= evaluate(
+            *pair,
+            gold,
+            retrieval=retrieval,
+            seed_dictionary=seed,
+            closed_list=options.closed_list,
+            depth=options.depth,
+            device=options.device,
+        )
+    if options.similarity:
+        from mlm_clwe.evaluation.similarity import word_similarity
+
+        scores["similarity"] = word_similarity(*pair, options.similarity, encoding)
+    if options.geometry:
+        from mlm_clwe.evaluation.geometry import geometry
+
+        scores["geometry"] = geometry(*pair)
+    if parallel or labelled:
+        from mlm_clwe.sentences.transfer import classification_transfer, text_retrieval
+
+        method = options.method
+        if parallel:
+            texts = parallel[0], parallel[1]
+            scores["parallel"] = text_retrieval(*pair, *texts, method, options.device)
+        if labelled:
+            train, test = labelled
+            scores["classification"] = classification_transfer(*pair, train, test, method)
+    return scores
+
+
+def _rows(scores: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object, str]]:
+    """The JSON object, flattened; an interval or examples stand beside their figure."""
+    for key, value in scores.items():
+        label = prefix + _LABELS.get(key, key.replace("_", " "))
+        if key == "bands":
+            yield from (_part("ranks {} to {}".format(*band["ranks"]), band) for band in value)
+        elif key in ("without_identical", "unseen"):
+            yield _part(label, value)
+        elif key == "missing":
+            for cause, lost in value.items():
+                if lost["queries"]:
+                    examples = ", ".join(lost["examples"][:5])
+                    yield f"not scored: {cause.replace('_', ' ')}", lost["queries"], examples
+        elif isinstance(value, dict):
+            yield from _rows(value, f"{label}: ")
+        elif not key.endswith("_interval"):
+            shown = f"{value:g}" if isinstance(value, float) else value
+            yield label, shown, _interval(scores.get(f"{key}_interval"))
+
+
+def _part(label: str, part: dict[str, Any]) -> tuple[str, object, str]:
+    shown = None if part["p_at_1"] is None else f"{part['p_at_1']:g}"
+    note = f"{part['queries']} queries; {_interval(part['p_at_1_interval'])}"
+    return f"P@1, {label}", shown, note.rstrip("; ")
+
+
+def _interval(ends: list[float] | None) -> str:
+    return "95% interval {:.1f} to {:.1f}".format(*ends) if ends else ""

@@ -1,0 +1,71 @@
+"""The shapes of two spaces, and how alike they are. None of this needs a dictionary."""
+
+from typing import Any
+
+import numpy as np
+import ot
+import torch
+from scipy.sparse.csgraph import laplacian
+from scipy.stats import skew
+from torch import Tensor
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.evaluation.diagnostics import alignment_score
+from mlm_clwe.evaluation.spaces import Vectors, open_pair
+from mlm_clwe.evaluation.statistics import percent
+from mlm_clwe.retrieval.csls import NEIGHBOURS, search_both, unit_tensor
+from mlm_clwe.retrieval.topk import top_k
+
+_SPECTRUM_SHARE = 0.9
+
+
+def geometry(source: Vectors, target: Vectors, words: int = 2000) -> dict[str, Any]:
+    """Every measure below, on equally many of each language's most frequent non-zero vectors."""
+    spaces = open_pair(source, target, max_words=words)
+    matrices = [matrix[matrix.any(1)] for matrix in (s.embeddings.matrix for s in spaces)]
+    count = min(map(len, matrices))
+    if count < 2:
+        raise ClweError("the geometry of a space needs two or more non-zero vectors")
+    left, right = (unit_tensor(matrix[:count]) for matrix in matrices)
+    forward, backward = search_both(left, right, NEIGHBOURS)
+    mutual = backward.indices[forward.indices[:, 0], 0] == torch.arange(count)
+    measures = {
+        "alignment_score": alignment_score(left, right, count),
+        "hubness_nn": hubness(top_k(left, right, NEIGHBOURS).indices, count),
+        "hubness_csls": hubness(forward.indices, count),
+        "eigenvector_similarity": eigenvector_similarity(left, right),
+        "earth_movers_distance": earth_movers_distance(left, right),
+    }
+    rounded = {name: round(value, 4) for name, value in measures.items()}
+    return {"words": count, "mutual_neighbours": percent(mutual.numpy()), **rounded}
+
+
+def hubness(neighbours: Tensor, candidates: int) -> float:
+    """The skewness of how often each candidate is a neighbour (Radovanović et al., 2010)."""
+    counts = np.bincount(neighbours.flatten().numpy(), minlength=candidates)
+    return float(skew(counts)) if np.ptp(counts) else 0.0
+
+
+def eigenvector_similarity(left: Tensor, right: Tensor) -> float:
+    """The squared distance between the spectra of the nearest-neighbour graphs.
+
+    0 for isomorphic graphs, whether aligned or not (Søgaard et al., 2018). Only the largest
+    Laplacian eigenvalues count: as many as make up 90% of the sum in either graph.
+    """
+    spectra = [_spectrum(vectors) for vectors in (left, right)]
+    k = min(np.searchsorted(s.cumsum(), _SPECTRUM_SHARE * s.sum()) + 1 for s in spectra)
+    return float(np.square(spectra[0][:k] - spectra[1][:k]).sum())
+
+
+def _spectrum(vectors: Tensor) -> np.ndarray:
+    own = np.arange(len(vectors))
+    closest = top_k(vectors, vectors, 2).indices.numpy()
+    edges = np.zeros((len(own), len(own)))
+    edges[own, np.where(closest[:, 0] == own, closest[:, 1], closest[:, 0])] = 1
+    return np.linalg.eigvalsh(laplacian(np.maximum(edges, edges.T)))[::-1]
+
+
+def earth_movers_distance(left: Tensor, right: Tensor) -> float:
+    """The mean Euclidean distance under the best transport plan (Zhang et al., 2017)."""
+    costs = torch.cdist(left.double(), right.double()).numpy()
+    return float(ot.emd2([], [], costs, numItermax=10_000_000))

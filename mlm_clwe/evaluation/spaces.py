@@ -1,0 +1,118 @@
+"""What gets evaluated: a language's vectors, from memory, from a file or from a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import PathLike
+from mlm_clwe.core.lexicon import Lexicon, Match, read_lexicon
+from mlm_clwe.core.run import Run
+from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.core.vector_files import read_vectors
+
+
+@dataclass(frozen=True)
+class Space:
+    """Word vectors, and the policy by which text becomes their words."""
+
+    embeddings: Embeddings
+    policy: TextPolicy
+    run: Run | None = None
+
+    @property
+    def language(self) -> str:
+        return self.embeddings.language
+
+    def vector(self, word: str) -> np.ndarray:
+        """A word's vector. An unknown word is zero, unless a run can make one from spelling."""
+        if word in self.embeddings:
+            return self.embeddings[word]
+        if self.run is None:
+            return np.zeros(self.embeddings.dimensions, dtype=np.float32)
+        return self.run.vector(word, self.language)
+
+
+Vectors = Space | Embeddings | PathLike
+
+
+def as_run(run: Run | PathLike) -> Run:
+    return run if isinstance(run, Run) else Run(run)
+
+
+def run_space(run: Run, language: str) -> Space:
+    return Space(run[language], run.policy(language), run)
+
+
+def open_space(
+    vectors: Vectors,
+    language: str | None = None,
+    max_words: int | None = None,
+    encoding: str | None = None,
+) -> Space:
+    if isinstance(vectors, Embeddings):
+        vectors = Space(vectors, TextPolicy(vectors.language))
+    if isinstance(vectors, Space):
+        if max_words is None:
+            return vectors
+        return replace(vectors, embeddings=vectors.embeddings.head(max_words))
+    policy = TextPolicy(language or _language_of(vectors))
+    return Space(read_vectors(Path(vectors), policy.language, max_words, policy, encoding), policy)
+
+
+def open_pair(
+    source: Vectors | Run,
+    target: Vectors | None = None,
+    languages: Sequence[str | None] = (None, None),
+    max_words: int | None = None,
+    encoding: str | None = None,
+) -> tuple[Space, Space]:
+    """Two sets of vectors, or two languages of the run that is given in place of `source`."""
+    if max_words is not None and max_words < 1:
+        raise ClweError(f"the number of words to use must be 1 or more, not {max_words}")
+    if isinstance(source, Run) or target is None:
+        if isinstance(source, Space | Embeddings) or target is not None or _is_file(source):
+            raise ClweError("expected two sets of vectors, or one run folder alone")
+        run = as_run(source)
+        source, target = (run_space(run, name) for name in run.direction(*languages))
+    left = open_space(source, languages[0], max_words, encoding)
+    right = open_space(target, languages[1], max_words, encoding)
+    if left.embeddings.dimensions != right.embeddings.dimensions:
+        raise ClweError(
+            f"{left.language} has {left.embeddings.dimensions} dimensions and {right.language} "
+            f"has {right.embeddings.dimensions}, so they share no space; align them first"
+        )
+    return left, right
+
+
+def pair_languages(paths: Sequence[PathLike], languages: Sequence[str | None]) -> Sequence[str]:
+    """The languages that `open_pair` will give, found without reading any vectors."""
+    if len(paths) == 1 and not _is_file(paths[0]):
+        return Run(paths[0]).direction(*languages)
+    return [given or _language_of(path) for given, path in zip(languages, paths, strict=False)]
+
+
+def _language_of(path: PathLike) -> str:
+    """A file's language is by default the start of its name, as in `tr.vec`."""
+    return Path(path).name.partition(".")[0]
+
+
+def _is_file(source: Run | PathLike) -> bool:
+    return not isinstance(source, Run) and Path(source).is_file()
+
+
+def match_dictionary(dictionary: Lexicon | PathLike, source: Space, target: Space) -> Match:
+    lexicon = open_lexicon(dictionary, (source, target))
+    words = source.embeddings.words, target.embeddings.words
+    return lexicon.match(*words, source.policy, target.policy)
+
+
+def open_lexicon(
+    dictionary: Lexicon | PathLike, spaces: Sequence[Space] = (), encoding: str | None = None
+) -> Lexicon:
+    if isinstance(dictionary, Lexicon):
+        return dictionary
+    return read_lexicon(Path(dictionary), encoding, [space.language for space in spaces])

@@ -1,0 +1,1 @@
+"""Sentence and document vectors: pooling, parallel-sentence mining and transfer scores."""
