@@ -1,0 +1,64 @@
+"""Induce word pairs from monolingual counts and spelling."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.matching import CANDIDATES_PER_WORD, NO_PAIRS, Matcher
+from mlm_clwe.anchors.profiles import Profiles, build_profiles
+from mlm_clwe.anchors.settings import AnchorSettings
+from mlm_clwe.anchors.shared_space import Links
+from mlm_clwe.anchors.start import identical_strings
+from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.retrieval.hardware import choose_device
+
+FIRST_WORDS = 300
+FULL_ROUNDS = 3
+
+
+def search(matcher: Matcher, settings: AnchorSettings) -> Links:
+    """Match ever more words, since the frequent ones are the first to be matched rightly."""
+    links = matcher.with_known(identical_strings(matcher.hub, matcher.other))
+    last = min(settings.words, max(matcher.hub.contexts, matcher.other.contexts))
+    growing = np.geomspace(min(FIRST_WORDS, last), last, max(settings.rounds - FULL_ROUNDS, 0))
+    schedule = [round(words) for words in growing] + [last] * (settings.rounds - len(growing))
+    for words in tqdm(schedule, "Anchors", unit="round", leave=False, disable=None):
+        links = matcher.improve(links, words)
+    return links
+
+
+def induce_anchors(
+    corpora: Sequence[Corpus],
+    settings: AnchorSettings,
+    known: Mapping[str, np.ndarray] | None = None,
+    device: str | torch.device = "auto",
+    rejected: Mapping[str, np.ndarray] | None = None,
+) -> Anchors:
+    """Pair the frequent words of each language with those of the first, the hub.
+
+    `known` and `rejected` hold the user's own (hub id, own id) pairs, by language.
+    """
+    known, rejected = known or {}, rejected or {}
+
+    def profiles(corpus: Corpus, contexts: int, needed: Sequence[np.ndarray]) -> Profiles:
+        size = max([contexts, *(int(ids.max(initial=0)) + 1 for ids in needed)])
+        return build_profiles(corpus, size, contexts, settings, choose_device(device))
+
+    hub = profiles(corpora[0], settings.words, [pairs[:, 0] for pairs in known.values()])
+    found = {}
+    for corpus in corpora[1:]:
+        given = known.get(corpus.language, NO_PAIRS)
+        other = profiles(corpus, int(settings.words * CANDIDATES_PER_WORD), [given[:, 1]])
+        barred = rejected.get(corpus.language, NO_PAIRS)
+        found[corpus.language] = search(
+            Matcher(hub, other, settings.spelling, given, barred), settings
+        )
+    return Anchors(
+        pairs={language: links.pairs for language, links in found.items()},
+        weights={language: links.weights for language, links in found.items()},
+        known=known,
+        rejected=rejected,
+    )
