@@ -3,10 +3,12 @@
 import argparse
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.languages import DEFAULT, language_codes
+from mlm_clwe.core.typed_yaml import parse_yaml
 from mlm_clwe.corpus.settings import CorpusSettings
 
 _CORPUS_OPTIONS = {
@@ -27,6 +29,25 @@ def parse_sources(pairs: Sequence[str]) -> dict[str, str]:
             raise ClweError(f"expected LANGUAGE=PATH, such as en=english.txt, but found {pair!r}")
     languages = language_codes(language for language, _, _ in parts)
     return {language: path for language, (_, _, path) in zip(languages, parts, strict=True)}
+
+
+def parse_dictionaries(entries: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
+    """`[LANGUAGE=]FILE` entries; a bare file pairs the first language with the second."""
+    second = "".join(languages[1:2]) or "second"
+    return parse_sources(
+        [e if "=" in e and not Path(e).is_file() else f"{second}={e}" for e in entries]
+    )
+
+
+def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
+    """The `KEY=VALUE` entries of `--set`, with each value read as YAML."""
+    settings = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise ClweError(f"--set needs SECTION.KEY=VALUE, but found {assignment!r}")
+        settings[name] = parse_yaml(value, f"--set {name}")
+    return settings
 
 
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:

@@ -1,9 +1,12 @@
-"""The settings of the self-learning loop."""
+"""The settings of the self-learning loop, and of vectors trained from raw text."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from mlm_clwe.core.errors import ClweError
+
+RECIPES = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
 
 Matching = Literal["mutual", "union", "forward", "transport"]
 
@@ -29,6 +32,28 @@ class SelfLearningSettings:
 
     def __post_init__(self) -> None:
         if not 0 < self.keep <= 1:
-            raise ClweError(f"self-learning: keep must be above 0 and at most 1, not {self.keep}")
+            raise ClweError(f"keep must be above 0 and at most 1, not {self.keep}")
         if min(self.words, self.first_words, self.patience, self.rounds) < 1:
-            raise ClweError("self-learning: words, first_words, patience and rounds start at 1")
+            raise ClweError("words, first_words, patience and rounds start at 1")
+
+
+@dataclass(frozen=True)
+class VectorSettings:
+    model: Literal["fasttext", "skipgram", "cbow", "counts"] = "fasttext"
+    """`counts` is no trained model: a word's row holds the roots of its co-occurrence counts."""
+    corpus: Literal["separate", "joint", "code-switched"] = "separate"
+    """A model for each language; one for all; or one for all, with words swapped by dictionary."""
+    dimensions: int = 100
+    """The length of a vector; for `counts`, the number of frequent words that are contexts."""
+    window: int = 5
+    """How many words on each side are context."""
+    epochs: int = 10
+    """Passes over the text."""
+    workers: int = 1
+    """gensim's threads. With more than one, a seed no longer fixes the result."""
+
+    def __post_init__(self) -> None:
+        if min(self.dimensions, self.window, self.epochs, self.workers) < 1:
+            raise ClweError("dimensions, window, epochs and workers start at 1")
+        if self.model == "counts" and self.corpus != "separate":
+            raise ClweError("counts are taken in each language alone; set corpus to separate")

@@ -1,0 +1,1 @@
+"""The mapping methods as one job: files in, a run folder out."""

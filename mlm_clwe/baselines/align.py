@@ -1,0 +1,173 @@
+"""`align`: vector files or raw text in, a run folder out."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from mlm_clwe.baselines.vectors import vectors_from_text
+from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import PathLike, atomic_folder
+from mlm_clwe.core.languages import language_codes
+from mlm_clwe.core.lexicon import Lexicon, read_lexicon
+from mlm_clwe.core.run import Run, check_output
+from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.core.typed_yaml import dump_yaml
+from mlm_clwe.core.vector_files import check_finite, read_vectors, write_vectors
+from mlm_clwe.corpus.cache import load_policies
+from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
+from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.mapping.alignment import LanguageMap
+from mlm_clwe.mapping.fit import fit_recipe
+from mlm_clwe.mapping.recipe import Recipe, load_recipe, name_of
+from mlm_clwe.results.write import write_results
+from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.training.folder import TOKENS
+
+RECIPE, MONOLINGUAL = "recipe.yaml", "monolingual"
+
+Dictionary = Lexicon | PathLike
+
+
+def _read_dictionaries(
+    given: Dictionary | Mapping[str, Dictionary] | None,
+    languages: Sequence[str],
+    recipe: Recipe,
+    corpus: CorpusSettings,
+) -> dict[str, Lexicon]:
+    hub, *others = languages
+    if not isinstance(given, Mapping):
+        given = {} if given is None else {others[0]: given}
+    if unknown := given.keys() - set(others):
+        raise ClweError(
+            f"a dictionary pairs {hub} with {' or '.join(others)}, not with {min(unknown)}"
+        )
+    needed = name_of(recipe.seed) == "dictionary" or recipe.vectors.corpus == "code-switched"
+    if needed and (missing := [language for language in others if language not in given]):
+        raise ClweError(
+            f"this recipe needs word pairs from {hub} to {missing[0]}: add --dictionary "
+            f"{missing[0]}=FILE, or choose a recipe that needs none, such as vecmap"
+        )
+    return {
+        language: source
+        if isinstance(source, Lexicon)
+        else read_lexicon(source, corpus.of(language)["encoding"], (hub, language))
+        for language, source in given.items()
+    }
+
+
+def _match(
+    lexicons: Mapping[str, Lexicon],
+    words: Mapping[str, Sequence[str]],
+    policies: Mapping[str, TextPolicy],
+) -> dict[str, np.ndarray]:
+    hub = next(iter(words))
+    return {
+        language: lexicon.match(
+            words[hub], words[language], policies[hub], policies[language]
+        ).pairs
+        for language, lexicon in lexicons.items()
+    }
+
+
+def _vectors(
+    language: str, source: Embeddings | PathLike, policy: TextPolicy, corpus: CorpusSettings
+) -> Embeddings:
+    options = corpus.of(language)
+    if isinstance(source, Embeddings):
+        check_finite(language, source.words, source.matrix)
+        return replace(source.head(options["max_vocab"]), language=language)
+    return read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
+
+
+def align(
+    sources: Mapping[str, Embeddings | PathLike],
+    out: PathLike,
+    recipe: PathLike | Mapping[str, Any] = "vecmap",
+    *,
+    dictionary: Dictionary | Mapping[str, Dictionary] | None = None,
+    text: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    corpus: CorpusSettings | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> Run:
+    """Align each language's vectors with those of the first, and write a run to `out`.
+
+    `sources` are vectors or their files or, with `text`, corpora to train vectors on. `recipe` is
+    a name, a YAML file or its content, and `settings` changes it, as in {"seed.words": 2000}.
+    A `dictionary` (one for each language after the first) takes the place of the recipe's seed.
+    Of `corpus`, vector files use `max_vocab` and `encoding`.
+    """
+    started, corpus = time.perf_counter(), corpus or CorpusSettings()
+    languages, plan = language_codes(sources), load_recipe(recipe, settings)
+    text = text or plan.vectors.model == "counts"
+    paths = {name: path for name, path in sources.items() if not isinstance(path, Embeddings)}
+    if len(languages) < 2:
+        raise ClweError("give two languages or more, such as en=en.vec de=de.vec")
+    if len(languages) > 2 and plan.vectors.model == "counts":
+        raise ClweError("counts can be aligned for two languages only")
+    if text and len(paths) < len(sources):
+        raise ClweError("this recipe reads raw text, but was given vectors")
+    if not 0 <= seed < 2**32:
+        raise ClweError(f"seed must be from 0 to {2**32 - 1}, not {seed}")
+    corpus.check_languages(languages)
+    check_output(out)
+    processor = choose_device(device)
+    lexicons = _read_dictionaries(dictionary, languages, plan, corpus)
+
+    with atomic_folder(out) as folder, torch.random.fork_rng([]):
+        if text:
+            check_sources(paths, corpus)
+            corpora = prepare_corpora(paths, corpus, folder / TOKENS)
+            policies = load_policies(folder / TOKENS)
+            known = _match(lexicons, {c.language: c.vocabulary for c in corpora}, policies)
+            inputs = vectors_from_text(corpora, plan.vectors, known, seed)
+            for each in inputs if plan.vectors.model != "counts" else ():
+                write_vectors(each, folder / MONOLINGUAL / f"{each.language}.vec")
+        else:
+            corpora, policies = None, {name: TextPolicy(name) for name in languages}
+            inputs = [_vectors(name, sources[name], policies[name], corpus) for name in languages]
+            known = _match(lexicons, {each.language: each.words for each in inputs}, policies)
+
+        torch.manual_seed(seed)
+        maps, records = fit_recipe(inputs, plan, known, processor)
+        for each_map in maps:
+            each_map.save(folder)
+        (folder / RECIPE).write_text(dump_yaml(plan.to_dict()), encoding="utf-8")
+        aligned = [each_map.apply(each) for each_map, each in zip(maps, inputs, strict=True)]
+        summary = {
+            "recipe": "custom" if isinstance(recipe, Mapping) else str(recipe),
+            "seed": seed,
+            "processes": 1,
+            "device": str(processor),
+            "seconds": round(time.perf_counter() - started, 1),
+            "mapping": records,
+        }
+        write_results(folder, aligned, policies, summary, corpora, device)
+        check_output(out)  # another command may have taken it meanwhile
+    return Run(out)
+
+
+def apply_alignment(
+    run: Run | PathLike,
+    language: str,
+    vectors: Embeddings | PathLike,
+    *,
+    force: bool = False,
+    encoding: str | None = None,
+) -> Embeddings:
+    """Map more of a language's vectors into the space of a run that `align` made.
+
+    Vectors that are not recognisably from the model that the run was fitted on need `force`.
+    """
+    run = run if isinstance(run, Run) else Run(run)
+    policy = run.policy(language)
+    language_map = LanguageMap.load(run.folder, language)
+    if not isinstance(vectors, Embeddings):
+        vectors = read_vectors(vectors, language, policy=policy, encoding=encoding)
+    return language_map.apply(vectors, force)

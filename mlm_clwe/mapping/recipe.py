@@ -1,0 +1,160 @@
+"""A mapping method as data: which parts, with which options."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, get_type_hints
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.files import PathLike, read_lines
+from mlm_clwe.core.typed_yaml import checked, parse_yaml
+from mlm_clwe.mapping.methods import SEEDS, SOLVERS
+from mlm_clwe.mapping.normalise import NORMALISERS
+from mlm_clwe.mapping.settings import RECIPES, SelfLearningSettings, VectorSettings
+
+# Every other number must be above 0.
+_MAY_BE_ZERO = {
+    *("back_translation", "cycle", "decay", "dimensions", "neighbours", "orthogonality", "ridge"),
+    *("source_weight", "strength", "target_weight", "tolerance"),
+}
+_METHODS: dict[str, Mapping[str, Callable]] = {
+    "seed": SEEDS,
+    "reseed": SEEDS,
+    "loop_solver": SOLVERS,
+    "solver": SOLVERS,
+}
+_SETTINGS = {"vectors": VectorSettings, "self_learning": SelfLearningSettings}
+_OPTIONAL = ("reseed", "self_learning")
+
+
+def name_of(method: partial) -> str:
+    return method.func.__name__.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The stages, in the order in which they run. A method is a function with its options."""
+
+    vectors: VectorSettings = VectorSettings()
+    """How vectors are made, when the input is raw text."""
+    normalise: tuple[str, ...] = ("unit", "centre", "unit")
+    seed: partial = partial(SEEDS["dictionary"])
+    reseed: partial | None = None
+    """A second seed method, which starts from the map that the first one implies."""
+    self_learning: SelfLearningSettings | None = None
+    loop_solver: partial = partial(SOLVERS["procrustes"])
+    """The solver inside the self-learning loop."""
+    restarts: int = 1
+    """Seed and self-learn this many times; the best dictionary-free score wins."""
+    solver: partial = partial(SOLVERS["procrustes"])
+    """The solver that makes the final map."""
+    languages: Literal["hub", "incremental", "generalised"] = "hub"
+    """How three languages or more are joined."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data with every option spelt out; `load_recipe` reads it back."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, partial):
+                defaults = value.func.__kwdefaults__ or {}
+                return {"method": name_of(value), **defaults, **value.keywords}
+            if is_dataclass(value) and not isinstance(value, type):
+                return asdict(value)
+            return list(value) if isinstance(value, tuple) else value
+
+        return {name: plain(value) for name, value in vars(self).items()}
+
+
+def _one_of(what: str, name: Any, known: Mapping[str, Any]) -> Any:
+    if not isinstance(name, str) or name not in known:
+        choices = f"choose from {', '.join(known)}" if known else "it takes none"
+        raise ClweError(f"there is no {what} {name!r}; {choices}")
+    return known[name]
+
+
+def _options(given: Mapping[str, Any], kinds: Mapping[str, Any]) -> dict[str, Any]:
+    options = {key: checked(key, given[key], _one_of("option", key, kinds)) for key in given}
+    for key, value in options.items():
+        if type(value) in (int, float) and (value < 0 or value == 0 and key not in _MAY_BE_ZERO):
+            least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
+            raise ClweError(f"{key} must be {least}, not {value}")
+    return options
+
+
+def _stage(name: str, content: Any, kind: Any) -> Any:
+    if content is None and name in _OPTIONAL:
+        return None
+    if name == "normalise":
+        if not isinstance(content, list):
+            raise ClweError("expected a list, such as [unit, centre]")
+        return tuple(step for step in content if _one_of("step", step, NORMALISERS))
+    if name not in _METHODS and name not in _SETTINGS:
+        return _options({name: content}, {name: kind})[name]
+    if not isinstance(content, dict):
+        raise ClweError(f"expected a mapping of options, not {content!r}")
+    if name in _SETTINGS:
+        return _SETTINGS[name](**_options(content, get_type_hints(_SETTINGS[name])))
+    given = dict(content)
+    function = _one_of("method", given.pop("method", None), _METHODS[name])
+    kinds = {key: get_type_hints(function)[key] for key in function.__kwdefaults__ or {}}
+    return partial(function, **_options(given, kinds))
+
+
+def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Options add to a stage's own, unless they come with another method."""
+    stages = dict(base)
+    for key, content in changes.items():
+        name, _, option = str(key).partition(".")
+        if option:
+            content = {option: content}
+        elif name in _METHODS and isinstance(content, str):
+            content = {"method": content}
+        old = stages.get(name, {"method": "procrustes"} if name.endswith("solver") else None)
+        if isinstance(content, dict) and isinstance(old, dict):
+            same_method = content.get("method") in (None, old.get("method"))
+            content = old | content if same_method else content
+        stages[name] = content
+    return stages
+
+
+def _read(path: PathLike) -> dict[str, Any]:
+    content = parse_yaml("\n".join(read_lines(path)), path)
+    if not isinstance(content, dict):
+        raise ClweError(f"{path}: expected the stages of a recipe, such as `seed: identical`")
+    return content
+
+
+def _with_ancestors(stages: Mapping[str, Any]) -> dict[str, Any]:
+    own = dict(stages)
+    if "extends" not in own:
+        return _overlay({}, own)
+    parent = _one_of("recipe", own.pop("extends"), RECIPES)
+    return _overlay(_with_ancestors(_read(parent)), own)
+
+
+def load_recipe(
+    source: PathLike | Mapping[str, Any], changes: Mapping[str, Any] | None = None
+) -> Recipe:
+    """A named recipe, a YAML file or its content, with `changes` such as {"seed.words": 500}."""
+    if isinstance(source, Mapping):
+        origin, stages = "the recipe", source
+    elif source in RECIPES or not (Path(source).suffix or Path(source).exists()):
+        origin, stages = f"recipe {source}", _read(_one_of("recipe", str(source), RECIPES))
+    else:
+        origin, stages = str(source), _read(source)
+    kinds, built = get_type_hints(Recipe), {}
+    place = origin
+    try:
+        for name, content in _overlay(_with_ancestors(stages), changes or {}).items():
+            place = origin
+            kind = _one_of("stage", name, kinds)
+            place = f"{origin}, {name}"
+            built[name] = _stage(name, content, kind)
+    except ClweError as error:
+        raise ClweError(f"{place}: {error}") from None
+    recipe = Recipe(**built)
+    methods = (recipe.seed, recipe.reseed, recipe.loop_solver, recipe.solver)
+    if recipe.vectors.model != "counts" and any(m and "profiles" in name_of(m) for m in methods):
+        raise ClweError(f"{origin}: profiles are rows of counts; set vectors.model to counts")
+    return recipe

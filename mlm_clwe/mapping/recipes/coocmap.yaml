@@ -1,0 +1,7 @@
+# Self-learning on co-occurrence counts, with no trained vectors (Wang and Roit, 2023).
+vectors: {model: counts, dimensions: 5000}
+normalise: [unit, centre, unit, clip]
+seed: sorted-profiles
+self_learning: {matching: union, words: 5000, first_words: 1000}
+loop_solver: profiles
+solver: {method: profiles, dimensions: 300}

@@ -1,0 +1,3 @@
+# Iterative closest point after PCA, then Procrustes refinement (Hoshen and Wolf, 2018).
+seed: icp
+self_learning: {words: 10000}

@@ -1,0 +1,3 @@
+# The best rotation for a dictionary (Artetxe et al., 2016).
+seed: dictionary
+solver: procrustes

@@ -1,0 +1,3 @@
+# VecMap from the strings that both languages have.
+extends: vecmap
+seed: identical

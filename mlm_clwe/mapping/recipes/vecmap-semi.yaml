@@ -1,0 +1,3 @@
+# VecMap from a small dictionary.
+extends: vecmap
+seed: dictionary

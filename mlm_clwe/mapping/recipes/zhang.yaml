@@ -1,0 +1,10 @@
+# A rotation of the vectors as they are (Zhang et al., 2016).
+normalise: []
+seed: dictionary
+solver:
+  method: multistep
+  whiten: false
+  source_weight: 0
+  target_weight: 0
+  source_dewhiten: none
+  target_dewhiten: none

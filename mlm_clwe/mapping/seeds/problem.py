@@ -1,0 +1,38 @@
+"""What a seed method is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from mlm_clwe.mapping.induction import induce
+from mlm_clwe.mapping.solvers.orthogonal import rotation
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Two languages' normalised vectors, in frequency order and of one width."""
+
+    source: Tensor
+    target: Tensor
+    source_words: Sequence[str]
+    target_words: Sequence[str]
+    pairs: Tensor | None = None
+    """The pairs so far: the dictionary's, or those of the seed method before."""
+
+    def head(self, words: int) -> tuple[Tensor, Tensor]:
+        """The vectors of equally many frequent words on each side, at unit length."""
+        words = min(words, len(self.source), len(self.target))
+        return normalize(self.source[:words]), normalize(self.target[:words])
+
+    def start(self) -> Tensor:
+        """The map from which a local search sets out."""
+        if self.pairs is None:
+            return torch.eye(self.source.shape[1], device=self.source.device)
+        return rotation(self.source, self.target, self.pairs)
+
+    def pairs_under(self, matrix: Tensor, words: int) -> Tensor:
+        """The mutual neighbours among frequent words, once the source is mapped."""
+        return induce(self.source[:words] @ matrix, self.target[:words]).pairs
