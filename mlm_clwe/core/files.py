@@ -85,6 +85,12 @@ def decode_lines(file: IO[bytes], path: PathLike, encoding: str | None = None) -
         raise ClweError(f"{path}: not valid {encoding} ({error}); {advice}") from None
 
 
+def check_new_file(path: PathLike) -> None:
+    """Refuse an output that would overwrite something; call it before the work starts."""
+    if Path(path).exists():
+        raise ClweError(f"{path}: exists already; name a new file, or remove it")
+
+
 def _temporary_beside(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
