@@ -1,0 +1,74 @@
+"""The options that `train` and `prepare` share, and the settings that they stand for."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mlm_clwe.cli.arguments import add_corpus_options, corpus_options, parse_sources
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.training.settings import PRESETS
+
+if TYPE_CHECKING:
+    from mlm_clwe.training.config import Config
+
+RESUME_HELP = "go on with the run in the folder, if there is one, from where it stopped"
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpora", nargs="*", metavar="LANGUAGE=TEXT", help="a file, folder, glob or hf:DATASET")
+    add("--out", metavar="RUN", help="a new folder for the run")
+    add("--preset", choices=PRESETS, help="a named set of settings")
+    add("--seed", type=int, metavar="N", help="fixes every random draw (default: 0)")
+    add(
+        "--dictionary",
+        action="append",
+        default=[],
+        metavar="[LANGUAGE=]FILE",
+        help="known pairs of a word of the first language and one of the second, or of LANGUAGE",
+    )
+    add("--no-lstm", action="store_true", help="skip the language model")
+    add("--no-refine", action="store_true", help="skip Procrustes self-learning")
+    add("--device", help="auto (the default), cpu, cuda or mps")
+    add("--resume", action="store_true", help=RESUME_HELP)
+    add("--config", action="append", default=[], metavar="FILE", help="settings in YAML")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="SECTION.KEY=VALUE",
+        help="any setting that `mlm-clwe fit --help` lists, such as training.epochs=3",
+    )
+    add_corpus_options(parser)
+
+
+def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> "Config":
+    """The run's `Config`. Entries of `more` that are None are left to the other sources."""
+    from mlm_clwe.training.config import parse_yaml, resolve_config
+
+    given = {
+        "out": arguments.out,
+        "seed": arguments.seed,
+        "data.corpora": parse_sources(arguments.corpora) or None,
+        "stages.lstm": False if arguments.no_lstm else None,
+        "stages.refine": False if arguments.no_refine else None,
+        "trainer.accelerator": arguments.device,
+        **{f"corpus.{name}": value for name, value in corpus_options(arguments).items()},
+        **more,
+    }
+    overrides = {name: value for name, value in given.items() if value is not None}
+    for assignment in arguments.set:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise ClweError(f"--set needs SECTION.KEY=VALUE, but found {assignment!r}")
+        overrides[name] = parse_yaml(value, f"--set {name}")
+    sources = (overrides, arguments.preset, arguments.config, arguments.resume)
+    if arguments.dictionary:
+        second = "".join(resolve_config(*sources).languages[1:2]) or "second"
+        overrides["data.dictionaries"] = parse_sources(
+            [
+                entry if "=" in entry and not Path(entry).is_file() else f"{second}={entry}"
+                for entry in arguments.dictionary
+            ]
+        )
+    return resolve_config(*sources)

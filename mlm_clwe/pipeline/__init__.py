@@ -1,0 +1,1 @@
+"""The whole job, from text files to a finished run."""

@@ -1,0 +1,52 @@
+"""How `train` reaches `fit`: in this process, or in a child that DDP can launch again."""
+
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.training.config import CONFIG, Config
+from mlm_clwe.training.folder import STOP_SIGNALS, locked
+from mlm_clwe.training.prepare import run_device
+
+
+def plan_fit(config: Config) -> Callable[[], None]:
+    """Check the hardware and the trainer's arguments now; return what will do the training."""
+    run_device(config)
+    if not config.stages.lstm:
+        return lambda: None
+    from mlm_clwe.training.fit import FitCLI
+
+    cli = FitCLI([], config.values())
+    if launcher := cli.trainer.strategy.launcher:
+        if getattr(launcher, "cluster_environment").creates_processes_externally:  # noqa: B009
+            raise ClweError("under torchrun or srun, use `prepare`, `fit` and `export`")
+        return partial(_fit_in_child, config)
+
+    def fit_here() -> None:
+        with locked(config.folder):
+            cli.fit()
+
+    return fit_here
+
+
+def _fit_in_child(config: Config) -> None:
+    command = [sys.executable, "-m", "mlm_clwe", "fit", "--resume"]
+    with subprocess.Popen([*command, "--config", config.folder / CONFIG]) as child:
+        may_handle = threading.current_thread() is threading.main_thread()
+        handlers = {
+            number: signal.signal(number, lambda number, _: child.send_signal(number))
+            for number in (STOP_SIGNALS if may_handle else ())
+        }
+        try:
+            status = child.wait()
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+    if status - 128 in STOP_SIGNALS:
+        raise SystemExit(status)
+    if status:
+        raise ClweError(f"`fit` ended with status {status}; mend the cause, then --resume")

@@ -1,0 +1,58 @@
+"""The whole job: prepare, fit and finish. Each stage goes on from what the run folder holds."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from mlm_clwe.core.files import PathLike
+from mlm_clwe.core.run import SUMMARY, Run
+from mlm_clwe.training.config import Config, resolve_config
+from mlm_clwe.training.folder import check_free, check_inputs, claim, locked
+
+
+def run_stages(config: Config, resume: bool = False) -> Run:
+    check_inputs(config)
+    if not resume:
+        check_free(config.folder)
+
+    # Imported only now, so that bad input is reported without the wait for torch and Lightning.
+    from mlm_clwe.pipeline.finish import finish
+    from mlm_clwe.pipeline.launch import plan_fit
+    from mlm_clwe.training.prepare import prepare
+
+    fit = plan_fit(config)
+    claim(config)
+    if (config.folder / SUMMARY).exists():
+        return Run(config.folder)
+    with locked(config.folder):
+        prepare(config)
+    fit()
+    return finish(config)
+
+
+def train(
+    corpora: Mapping[str, PathLike],
+    out: PathLike,
+    *,
+    preset: str | None = None,
+    seed: int | None = None,
+    dictionaries: Mapping[str, PathLike] | None = None,
+    devices: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+) -> Run:
+    """Learn one vector space for the languages of `corpora`, the first of which is the hub.
+
+    `dictionaries` gives, for other languages, files of known (hub word, own word) pairs.
+    `settings` overrides the preset by name, as in `{"corpus.min_count": 3, "stages.lstm": False}`.
+    With `resume`, a run that was stopped goes on with the settings that it had.
+    """
+    given = {
+        "out": os.fspath(out),
+        "seed": seed,
+        "data.corpora": {language: os.fspath(path) for language, path in corpora.items()},
+        "data.dictionaries": dictionaries and {k: os.fspath(v) for k, v in dictionaries.items()},
+        "trainer.devices": devices,
+    }
+    overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
+    return run_stages(resolve_config(overrides, preset, resume=resume), resume)

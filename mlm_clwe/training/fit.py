@@ -1,0 +1,165 @@
+"""The second stage: Lightning CLI over the module and its data."""
+
+import logging
+import os
+import warnings
+from argparse import ArgumentError
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import yaml
+from jsonargparse import set_dumper, set_loader
+from pytorch_lightning import Trainer
+from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
+from pytorch_lightning.strategies import DDPStrategy
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
+
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.lm.precision import flushed_denormals
+from mlm_clwe.retrieval.hardware import has_fast_bf16
+from mlm_clwe.training.checkpoint import Checkpoint, Progress
+from mlm_clwe.training.config import (
+    SECTIONS,
+    Values,
+    build_config,
+    dump_yaml,
+    load_yaml,
+    stored_values,
+)
+from mlm_clwe.training.data import Corpora
+from mlm_clwe.training.folder import CHECKPOINT, LOGS
+from mlm_clwe.training.module import LanguageModelling
+from mlm_clwe.training.monitor import ResumedCSVLogger
+from mlm_clwe.training.prepare import run_device
+from mlm_clwe.training.supervisor import AtomicCheckpointIO, Supervisor
+
+logger = logging.getLogger(__name__)
+
+set_loader("mlm-clwe", load_yaml, exceptions=(yaml.YAMLError,))
+set_dumper("mlm-clwe", dump_yaml)
+
+# The Trainer's own bar, checkpoints and sampler give way to those of this package.
+_TRAINER_DEFAULTS = {
+    "devices": 1,
+    "enable_progress_bar": False,
+    "enable_checkpointing": False,
+    "enable_model_summary": False,
+    "enable_autolog_hparams": False,
+}
+
+
+class FitCLI(LightningCLI):
+    """Parses `arguments` on top of `base` and builds the trainer; `fit` then runs it."""
+
+    def __init__(self, arguments: list[str], base: Values, **parser_options: Any) -> None:
+        self._base = base
+        try:
+            with _quiet_lightning():
+                super().__init__(
+                    LanguageModelling,
+                    Corpora,
+                    args=arguments,
+                    run=False,
+                    save_config_callback=None,
+                    auto_configure_optimizers=False,
+                    load_from_checkpoint_support=False,
+                    trainer_defaults=_TRAINER_DEFAULTS | _torchrun_layout(),
+                    parser_kwargs={"parser_mode": "mlm-clwe", "exit_on_error": False}
+                    | parser_options,
+                )
+        except (ArgumentError, MisconfigurationException, ValueError, ImportError) as error:
+            raise ClweError(" ".join(str(error).split())) from None
+
+    def add_default_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_argument("--out", type=str, default="", help="The run folder.")
+        parser.add_argument(
+            "--seed", "--seed_everything", type=int, default=0, help="Fixes every random draw."
+        )
+
+    def _set_seed(self) -> None:
+        """The module seeds its weights and each step by itself."""
+
+    def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        """The module and its data are built from the sections that `train` reads too."""
+        for name, settings in SECTIONS.items():
+            parser.add_class_arguments(settings, name, instantiate=False)
+        parser.add_lightning_class_args(Trainer, "trainer")
+        parser.set_defaults({f"trainer.{k}": value for k, value in self.trainer_defaults.items()})
+
+    def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
+        def parse(base: Values) -> Any:
+            return parser.parse_args(args, namespace=parser.parse_object(base))
+
+        self.config = parse(self._base)
+        if stored := stored_values(self.config.out):
+            self.config = parse(stored | self._base)
+
+    def instantiate_classes(self) -> None:
+        given = load_yaml(self.parser.dump(self.config, skip_none=False))
+        defaults = self.parser.get_defaults().trainer
+        given["trainer"] = {k: v for k, v in given["trainer"].items() if v != defaults[k]}
+        self.run_config = config = build_config(given)
+        self.model, self.datamodule = LanguageModelling(config), Corpora(config)
+        path = config.folder / CHECKPOINT
+        self._earlier = Checkpoint(path).progress if path.exists() else Progress()
+        self.config_init = self.parser.instantiate_classes(self.config)
+        self.trainer = self.instantiate_trainer(**self._trainer_choices(self.config_init.trainer))
+
+    def _trainer_choices(self, given: Any) -> dict[str, Any]:
+        """What the hardware and the run folder decide, where the user has not."""
+        config, writer = self.run_config, AtomicCheckpointIO()
+        device = run_device(config)
+        choices = {
+            "accelerator": device.type,
+            "precision": given.precision or ("bf16-mixed" if has_fast_bf16(device) else "32-true"),
+            "default_root_dir": config.folder / LOGS,
+            "max_epochs": 1,
+            "max_steps": -1,
+            "gradient_clip_val": None,
+            "plugins": [*_as_list(given.plugins), writer],
+            "callbacks": [*_as_list(given.callbacks), Supervisor(self.model, writer)],
+        }
+        if given.logger is not False:
+            csv = ResumedCSVLogger(config.folder / LOGS, self._earlier.step)
+            choices["logger"] = [csv, *_as_list(given.logger)]
+        if given.strategy == "ddp":
+            choices["strategy"] = DDPStrategy(gradient_as_bucket_view=True)
+        return choices
+
+    def fit(self) -> None:
+        """Train, from the checkpoint if there is one. The first process holds the folder's lock."""
+        if self._earlier.finished:
+            logger.info("The language model is already trained")
+            return
+        path = self.run_config.folder / CHECKPOINT if self._earlier.step else None
+        with _quiet_lightning(), flushed_denormals():
+            self.trainer.fit(self.model, self.datamodule, ckpt_path=path, weights_only=True)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return [] if value in (None, True) else value if isinstance(value, list) else [value]
+
+
+def _torchrun_layout() -> dict[str, int]:
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        return {}
+    devices = int(os.environ["LOCAL_WORLD_SIZE"])
+    return {"devices": devices, "num_nodes": int(os.environ["WORLD_SIZE"]) // devices}
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    """Hide Lightning's banners and advice, which speak of options that are set here."""
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [each.level for each in loggers]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Experiment logs directory|The number of training batch")
+        warnings.filterwarnings("ignore", ".*LeafSpec")
+        try:
+            for each in loggers:
+                each.setLevel(logging.WARNING)
+            yield
+        finally:
+            for each, level in zip(loggers, levels, strict=True):
+                each.setLevel(level)

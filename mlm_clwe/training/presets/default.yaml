@@ -1,0 +1,2 @@
+# Every setting at its default; `mlm-clwe fit --print_config` lists them.
+{}

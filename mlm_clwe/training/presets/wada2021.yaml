@@ -1,0 +1,27 @@
+# The model of Wada et al. (2021): tied embeddings, and subwords that all languages share.
+stages:
+  anchors: false
+  refine: false
+model:
+  embedding_size: 300
+  hidden_size: 300
+  layers: 1
+  tied: true
+  projection: true
+  output_bias: false
+  dropout: 0.3
+  embedding_dropout: 0.3
+  subwords: pieces
+  max_subwords: 1000
+  negatives: 0
+  anchor_rate: 0
+  init_range: 0.1
+optimiser:
+  name: adamw
+  learning_rate: 0.001
+  weight_decay: 0
+  clip_norm: 5
+training:
+  epochs: 10
+  batch_sentences: 64
+  schedule: constant

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+from mlm_clwe.corpus.synthetic import generate_languages
+
+# The language model alone, and so small that a run takes a fraction of a second.
+TINY = {
+    "stages.anchors": False,
+    "stages.refine": False,
+    "model.embedding_size": 16,
+    "model.hidden_size": 16,
+    "training.batch_tokens": 64,
+    "training.max_steps": 30,
+    "training.validations": 2,
+    "trainer.accelerator": "cpu",
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def outside_any_cluster():
+    """Lightning would join the SLURM job that the tests happen to run in."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("SLURM_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def planted():
+    """The synthetic languages `aa` and `bb`, with their true dictionary."""
+    return generate_languages(("aa", "bb"), words=60, sentences=1500)
+
+
+@pytest.fixture(scope="session")
+def pair(planted, tmp_path_factory):
+    """The text file of each planted language."""
+    return planted.write(tmp_path_factory.mktemp("pair"))
+
+
+@pytest.fixture(scope="session")
+def trained_run(pair, tmp_path_factory):
+    """A short run of the whole recipe on `pair`. Copy its folder before changing it."""
+    from mlm_clwe.pipeline.train import train
+
+    settings = TINY | {"stages.anchors": True, "stages.refine": True}
+    return train(pair, tmp_path_factory.mktemp("trained") / "run", settings=settings)
