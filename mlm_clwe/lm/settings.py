@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.validation import require
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,16 @@ class ModelSettings:
     def __post_init__(self) -> None:
         positive = "embedding_size hidden_size layers min_ngram max_subwords init_range"
         for name in positive.split():
-            _require(self, name, getattr(self, name) > 0, "above 0")
+            require(self, name, getattr(self, name) > 0, "above 0")
         for name in ("dropout", "embedding_dropout"):
-            _require(self, name, 0 <= getattr(self, name) <= 0.99, "from 0 to 0.99")
-        _require(self, "anchor_rate", 0 <= self.anchor_rate <= 1, "from 0 to 1")
-        _require(self, "negatives", self.negatives >= 0, "0 or more")
-        _require(self, "max_ngram", self.max_ngram >= self.min_ngram, "min_ngram or more")
+            require(self, name, 0 <= getattr(self, name) <= 0.99, "from 0 to 0.99")
+        require(self, "anchor_rate", 0 <= self.anchor_rate <= 1, "from 0 to 1")
+        require(self, "negatives", self.negatives >= 0, "0 or more")
+        require(self, "max_ngram", self.max_ngram >= self.min_ngram, "min_ngram or more")
         known = self.subwords in ("none", "ngrams", "pieces")
-        _require(self, "subwords", known, "none, ngrams or pieces")
+        require(self, "subwords", known, "none, ngrams or pieces")
         fits = self.projection or self.embedding_size == self.hidden_size
-        _require(self, "projection", fits, "true when embedding_size and hidden_size differ")
+        require(self, "projection", fits, "true when embedding_size and hidden_size differ")
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,7 @@ class OptimiserSettings:
 
     def __post_init__(self) -> None:
         known = self.name in ("lazy-adamw", "adamw", "sgd")
-        _require(self, "name", known, "lazy-adamw, adamw or sgd")
-        _require(self, "learning_rate", self.learning_rate > 0, "above 0")
+        require(self, "name", known, "lazy-adamw, adamw or sgd")
+        require(self, "learning_rate", self.learning_rate > 0, "above 0")
         for name in ("weight_decay", "clip_norm"):
-            _require(self, name, getattr(self, name) >= 0, "0 or more")
-
-
-def _require(settings: object, name: str, holds: bool, expected: str) -> None:
-    if not holds:
-        raise ClweError(f"{name} must be {expected}, not {getattr(settings, name)!r}")
+            require(self, name, getattr(self, name) >= 0, "0 or more")

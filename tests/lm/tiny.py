@@ -6,20 +6,8 @@ import torch
 from mlm_clwe.lm.model import MultilingualLM, Sentences, Vocabulary
 from mlm_clwe.lm.settings import ModelSettings
 
-ENGLISH = [
-    "the",
-    "a",
-    "nation",
-    "cat",
-    "dog",
-    "station",
-    "runs",
-    "house",
-    "red",
-    "mouse",
-    "nations",
-    "xq",
-]
+ENGLISH = ["the", "a", "nation", "cat", "dog", "station", "runs", "house", "red", "mouse"]
+ENGLISH += ["nations", "xq"]  # Rare: one shares n-grams with other words, one does not.
 FRENCH = ["le", "un", "nation", "chat", "chien", "station", "court", "maison", "rouge", "stations"]
 VOCABULARIES = [
     Vocabulary(ENGLISH, 120 // np.arange(1, 13), 10),
