@@ -24,6 +24,7 @@ _INVISIBLE = re.compile(
     r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff\ud800-\udfff]"
 )
 _DOTTED_I = re.compile("i\u0307+")
+_BEFORE_THAI = re.compile(r"[\x00-\u0dff]+")  # the first unspaced script in Unicode
 _JOINERS = r"\u200c\u200d"
 
 
@@ -40,6 +41,8 @@ class TextPolicy:
     """More characters that count as letters, such as the apostrophe."""
     pretokenised: bool = False
     """Split at white space only."""
+    split_han: bool = False
+    """Each Han or kana character stands alone: for stray Chinese or Japanese in other text."""
     segmenter: str = field(default="", repr=False)
     """A sentencepiece model, in base64, that cuts scripts written without spaces."""
 
@@ -61,7 +64,11 @@ class TextPolicy:
         """`tokenise` for text that is already normalised."""
         if self.pretokenised:
             return normalised.split()
-        words = _word_pattern(self.letters).findall(normalised)
+        if _BEFORE_THAI.fullmatch(normalised):  # most text, and much faster
+            if normalised.isalpha():
+                return [normalised]
+            return _word_pattern(self.letters, False).findall(normalised)
+        words = _word_pattern(self.letters, self.split_han).findall(normalised)
         if self.segmenter:
             model = _sentencepiece(self.segmenter)
             return [piece for word in words for piece in _segment(word, model)]
@@ -74,7 +81,7 @@ class TextPolicy:
     def from_dict(cls, values: Mapping[str, Any]) -> "TextPolicy":
         blank = cls().to_dict()
         if not isinstance(values, Mapping) or any(
-            type(value) is not type(blank.get(name)) for name, value in values.items()
+            type(value) is not type(blank.get(name, ...)) for name, value in values.items()
         ):
             raise ClweError("the stored text policy is damaged")
         return cls(**values)
@@ -88,11 +95,13 @@ def _compile(pattern: str) -> Any:
 
 
 @cache
-def _word_pattern(letters: str) -> Any:
+def _word_pattern(letters: str, split_han: bool) -> Any:
     extra = "".join(f"\\U{ord(letter):08x}" for letter in letters + letters.lower())
     letter = rf"\p{{L}}\p{{M}}\p{{N}}{extra}"
+    if split_han:
+        letter = f"[[{letter}]--[{HAN_AND_KANA}]]"
     # Control characters separate words, as white space does.
-    return _compile(rf"[{letter}][{letter}{_JOINERS}]*|[^\s\p{{Cc}}{_JOINERS}]")
+    return _compile(rf"(?V1)[{letter}][{letter}{_JOINERS}]*|[^\s\p{{Cc}}{_JOINERS}]")
 
 
 @cache

@@ -25,7 +25,7 @@ from mlm_clwe.corpus.vocabulary import WordCounter, check_large_enough, log_omis
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE_BLOCKS = 4
+_SAMPLE_BLOCKS = 2
 _QUICK_SAMPLE_CHARACTERS = 100_000
 # Heaps' law, for the words that pass a minimum count.
 _VOCABULARY_GROWTH = 0.65
@@ -33,7 +33,7 @@ _VOCABULARY_GROWTH = 0.65
 
 @dataclass(frozen=True)
 class Estimate:
-    """A corpus's size: exact below a million characters, otherwise scaled up from its start."""
+    """A corpus's size: exact below two million characters, otherwise scaled up from its start."""
 
     bytes: int
     tokens: int

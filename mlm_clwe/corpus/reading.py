@@ -12,7 +12,7 @@ from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import decode_lines, open_binary
 from mlm_clwe.corpus.sources import file_format
 
-BLOCK_CHARACTERS = 1_000_000
+BLOCK_CHARACTERS = 2_000_000
 # A longer line is cut at white space, so that no task holds more than a block's worth of words.
 MAX_UNBROKEN_CHARACTERS = 1_000_000
 

@@ -12,7 +12,6 @@ from mlm_clwe.core.text import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
 
 _MAX_PIECES = 32_000
 _CHARACTERS_PER_PIECE = 60  # of the sample: more pieces than this would be whole phrases
-_UNSEGMENTED_SHARE = 0.1
 
 _RUN = regex.compile(rf"[{HAN_AND_KANA}{UNSPACED_ALPHABETS}]{{1,1000}}")
 # Longer than nearly every word, so text that is already segmented has hardly any.
@@ -23,15 +22,18 @@ def choose_policy(language: str, options: Mapping[str, Any], sample: str) -> Tex
     """The policy that `CorpusSettings.of(language)` asks for, given the start of the text."""
     tokeniser = options["tokeniser"]
     policy = TextPolicy(language, options["letters"], pretokenised=tokeniser == "whitespace")
-    if tokeniser == "sentencepiece" or (tokeniser == "auto" and is_unsegmented(sample)):
+    if tokeniser == "sentencepiece" or (tokeniser == "auto" and _abounds(_PHRASE, sample)):
         return replace(policy, segmenter=_learn_segmenter(policy.tokenise(sample)))
+    if tokeniser == "auto" and not _abounds(_RUN, sample):
+        return replace(policy, split_han=True)
     return policy
 
 
-def is_unsegmented(sample: str) -> bool:
-    """Whether a tenth of the text stands in runs of unspaced script too long to be words."""
-    sample = sample[:200_000]
-    return sum(map(len, _PHRASE.findall(sample))) > _UNSEGMENTED_SHARE * len(sample)
+def _abounds(pattern: regex.Pattern[str], sample: str) -> bool:
+    """Whether matches cover a tenth of the sample, judged by 100 stretches from all over it."""
+    starts = range(0, len(sample), max(len(sample) // 100, 500))
+    text = " ".join(sample[start : start + 500] for start in starts)
+    return sum(map(len, pattern.findall(text))) > len(text) / 10
 
 
 def _learn_segmenter(words: list[str]) -> str:

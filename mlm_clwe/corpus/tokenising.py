@@ -1,13 +1,14 @@
 """From blocks of lines to sentences of word ids, in worker processes when the text is large."""
 
 import signal
-from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
 from itertools import chain, count, islice
 
+import numpy as np
 import regex
 
 from mlm_clwe.core.errors import ClweError
@@ -16,52 +17,70 @@ from mlm_clwe.corpus.reading import Block
 
 MAX_SENTENCE_TOKENS = 100
 # Workers take longer to start than this many blocks take to tokenise.
-SERIAL_BLOCKS = 12
+SERIAL_BLOCKS = 6
 
 _MIN_SENTENCE_TOKENS = 4  # anything shorter is likely an initial or an abbreviation
 _MAX_DEFAULT_WORKERS = 8  # one reader cannot feed more
-_CLOSERS = r"""[\p{Pe}\p{Pf}"']*"""
-_END = rf"[\p{{Sentence_Terminal}}…]{_CLOSERS}\s"
-_SPACED_SENTENCE = regex.compile(rf".*?{_END}|.+", regex.DOTALL)
-_SENTENCE = regex.compile(rf".*?(?:{_END}|[。！？]+[」』”）]*)|.+", regex.DOTALL)
+_ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}"']*""")
+_UNSPACED_END = regex.compile(r"[。！？]+[\p{Pe}\p{Pf}]*")
 
 
 @dataclass(frozen=True)
 class TokenisedBlock:
     words: list[str]  # in the order of first use
-    tokens: array  # int32 positions in `words`
-    lengths: array  # int32, one for each sentence
+    tokens: np.ndarray  # positions in `words`
+    lengths: np.ndarray  # one for each sentence
     share_read: float
 
 
 def tokenise_block(block: Block, policy: TextPolicy) -> TokenisedBlock:
+    """Give the words that `policy.tokenise` would, in sentences of bounded length.
+
+    Most strings between spaces are repeats, so each distinct one is tokenised only once.
+    """
+    lines = block.lines
+    if policy.segmenter:
+        lines = [_UNSPACED_END.sub(r"\g<0> ", line) for line in lines]
+    distinct, strings, line_ends = _number(map(str.split, lines))
+    distinct = policy.normalise("\n".join(distinct)).split("\n")
+    words, spellings, spelling_ends = _number(map(policy.split, distinct))
+
+    # Put each string's words in its place.
+    sizes = np.diff(spelling_ends)[strings]
+    string_ends = np.concatenate([[0], np.cumsum(sizes)])
+    shifts = np.repeat(spelling_ends[strings] - string_ends[:-1], sizes)
+    tokens = spellings[shifts + np.arange(len(shifts))]
+
+    bounds = string_ends[line_ends]
+    is_long = np.diff(bounds) > MAX_SENTENCE_TOKENS
+    in_long_lines = np.unique(strings[np.repeat(is_long, np.diff(line_ends))]).tolist()
+    final = [i for i in in_long_lines if _ENDS_SENTENCE.match(distinct[i])]
+    ends = string_ends[1:][np.isin(strings, final)].tolist()
+    spans = zip(bounds[:-1][is_long].tolist(), bounds[1:][is_long].tolist(), strict=True)
+    cuts = [cut for start, stop in spans for cut in _cuts(start, stop, ends)]
+    bounds = np.concatenate([bounds, np.array(cuts, np.int64)])
+    return TokenisedBlock(words, tokens, np.diff(np.unique(bounds)), block.share_read)
+
+
+def _number(groups: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct strings, every string's position among them, and the groups' boundaries."""
     ids: defaultdict[str, int] = defaultdict(count().__next__)
-    tokens, lengths = array("i"), array("i")
-    for line in block.lines:
-        for sentence in split_sentences(line, policy):
-            tokens.fromlist(list(map(ids.__getitem__, sentence)))
-            lengths.append(len(sentence))
-    return TokenisedBlock(list(ids), tokens, lengths, block.share_read)
+    positions: list[int] = []
+    bounds, position_of = [0], ids.__getitem__
+    for group in groups:
+        positions += map(position_of, group)
+        bounds.append(len(positions))
+    return list(ids), np.array(positions, np.int32), np.array(bounds)
 
 
-def split_sentences(line: str, policy: TextPolicy) -> list[list[str]]:
-    """A line's words: one sentence if they fit, otherwise several. No word is dropped."""
-    text = policy.normalise(line)
-    words = policy.split(text)
-    if len(words) <= MAX_SENTENCE_TOKENS:
-        return [words] if words else []
-    sentences: list[list[str]] = []
-    for part in (_SPACED_SENTENCE if policy.pretokenised else _SENTENCE).findall(text):
-        if sentences and len(sentences[-1]) < _MIN_SENTENCE_TOKENS:
-            sentences[-1] += policy.split(part)
-        else:
-            sentences.append(policy.split(part))
-    return [chunk for sentence in sentences for chunk in _even_chunks(sentence)]
-
-
-def _even_chunks(words: list[str]) -> list[list[str]]:
-    parts = -(-len(words) // MAX_SENTENCE_TOKENS)
-    return [words[len(words) * i // parts : len(words) * (i + 1) // parts] for i in range(parts)]
+def _cuts(start: int, stop: int, sentence_ends: list[int]) -> Iterator[int]:
+    """Cut a long line where its sentences end, and a sentence that is too long into even parts."""
+    inside = sentence_ends[bisect_right(sentence_ends, start) : bisect_left(sentence_ends, stop)]
+    for end in [*inside, stop]:
+        if end == stop or min(end - start, stop - end) >= _MIN_SENTENCE_TOKENS:
+            parts = -(-(end - start) // MAX_SENTENCE_TOKENS)
+            yield from (start + (end - start) * part // parts for part in range(1, parts + 1))
+            start = end
 
 
 def tokenise_blocks(

@@ -44,9 +44,8 @@ class WordCounter:
         ids = np.fromiter(map(self._ids.__getitem__, block.words), np.int32, len(block.words))
         if len(self._ids) > len(self._counts):
             self._counts = np.pad(self._counts, (0, len(self._ids)))
-        tokens = np.frombuffer(block.tokens, np.int32)
-        self._counts[ids] += np.bincount(tokens)
-        return ids[tokens]
+        self._counts[ids] += np.bincount(block.tokens)
+        return ids[block.tokens]
 
     def rank(self, options: Mapping[str, Any], keep: Collection[str] = ()) -> Ranking:
         """Choose the vocabulary. Words of `keep` that occur at all join it at its end."""
