@@ -12,6 +12,14 @@ def product_dtype(operand: torch.Tensor) -> torch.dtype:
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else operand.dtype
 
 
+def add_product(total: torch.Tensor, left: torch.Tensor, right: torch.Tensor) -> None:
+    """total += left @ right, multiplied in the type of `right` and summed in that of `total`."""
+    if total.dtype == right.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left.to(right.dtype) @ right
+
+
 @contextmanager
 def flushed_denormals() -> Iterator[None]:
     """Treat denormal floats as zero: many CPUs compute with them very slowly."""

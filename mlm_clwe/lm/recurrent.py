@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
 
 from mlm_clwe.lm.dropout import dropout
-from mlm_clwe.lm.precision import product_dtype
+from mlm_clwe.lm.precision import add_product, product_dtype
 from mlm_clwe.lm.settings import ModelSettings
 
 # (factor, output of the function) -> factor * slope, in one pass.
@@ -68,13 +68,6 @@ def run_by_hand(layer: Any, inputs: Tensor, order: Tensor | None, sizes: list[in
         return _Recurrence.apply(gates.to(layer.weight_hh_l0.dtype), order, recurrent, sizes)
 
 
-def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
-    if total.dtype == right.dtype:
-        total.addmm_(left, right)
-    else:
-        total += left.to(right.dtype) @ right
-
-
 class _Recurrence(torch.autograd.Function):
     """One LSTM layer, given the inputs' share of the gates (input, forget, candidate, output)."""
 
@@ -90,7 +83,7 @@ class _Recurrence(torch.autograd.Function):
         steps = zip(*(part.split(sizes) for part in parts), strict=True)
         for step, (every, admit, forget, new, emit, cell, squash, state) in enumerate(steps):
             if step:
-                _add_product(every, last_state[: sizes[step]], transposed)
+                add_product(every, last_state[: sizes[step]], transposed)
             # tanh(x) is 2 * sigmoid(2 * x) - 1, which torch computes in half the time.
             new.add_(new)
             every.sigmoid_()
@@ -129,7 +122,7 @@ class _Recurrence(torch.autograd.Function):
             d_into_cell, _, d_out, d_cell, d_state, _ = steps[step]
             if step + 1 < len(sizes):
                 _, later_gates, _, later_cell, _, later_forget = steps[step + 1]
-                _add_product(d_state[: sizes[step + 1]], later_gates, weight)
+                add_product(d_state[: sizes[step + 1]], later_gates, weight)
                 d_cell.mul_(d_state)[: sizes[step + 1]].addcmul_(later_cell, later_forget)
             else:
                 d_cell.mul_(d_state)

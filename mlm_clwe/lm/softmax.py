@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlm_clwe.lm.precision import product_dtype
+from mlm_clwe.lm.precision import add_product, product_dtype
 
 # Logits alive at one time. On a CPU they should stay in its cache; a GPU wants few, large calls.
-CPU_BLOCK, GPU_BLOCK = 2**21, 2**27
+CPU_BLOCK, GPU_BLOCK = 2**20, 2**27
 # Logits are taken to base 2, because exp2 is about twice as fast as exp on a CPU.
 BITS = math.log2(math.e)
 
@@ -77,12 +77,14 @@ class _LinearCrossEntropy(torch.autograd.Function):
         d_states = torch.empty_like(states)
         d_vectors, d_bias = torch.zeros_like(vectors), torch.zeros_like(bias)
         block = max(256, (CPU_BLOCK if states.is_cpu else GPU_BLOCK) // count)
+        products = scaled.new_empty(min(block, len(states)), count)
         for rows, d_rows, wanted in zip(
             states.split(block), d_states.split(block), targets.split(block), strict=True
         ):
             own_vectors = vectors.index_select(0, wanted)
             own = (torch.linalg.vecdot(rows, own_vectors) + bias[wanted])[:, None] * BITS
-            logits = (rows.to(dtype) @ scaled.T).to(bias.dtype).add_(shift)
+            logits = torch.mm(rows.to(dtype), scaled.T, out=products[: len(rows)])
+            logits = logits.to(bias.dtype).add_(shift)
             hide = torch.where(wanted < count, -math.inf, 0).to(logits.dtype)
             logits.scatter_add_(1, wanted.clamp(max=count - 1)[:, None], hide[:, None])
             top = torch.maximum(logits.amax(1, keepdim=True), own)
@@ -93,7 +95,7 @@ class _LinearCrossEntropy(torch.autograd.Function):
                 # Dividing the small factors by `total` saves a pass over the logits.
                 d_own, powers = -others / total, logits.to(dtype)
                 torch.div(powers @ rivals, total, out=d_rows).addcmul_(own_vectors, d_own)
-                d_vectors[:count] += powers.T @ (rows / total).to(dtype)
+                add_product(d_vectors[:count], powers.T, (rows / total).to(dtype))
                 d_vectors.index_add_(0, wanted, rows * d_own)
                 d_bias[:count].addmv_(logits.T, total.reciprocal()[:, 0])
                 d_bias.index_add_(0, wanted, d_own[:, 0])
