@@ -11,6 +11,8 @@ from mlm_clwe.retrieval.csls import search_both, unit_tensor
 from mlm_clwe.retrieval.hardware import choose_device
 from mlm_clwe.sentences.embedding import embed
 
+MIN_MARGIN = 0.2
+
 
 class MinedPair(NamedTuple):
     margin: float
@@ -26,7 +28,7 @@ def mine(
     target: Vectors,
     source_texts: Sequence[str],
     target_texts: Sequence[str],
-    min_margin: float = 0.0,
+    min_margin: float = MIN_MARGIN,
     method: str = "words",
     device: str = "auto",
 ) -> list[MinedPair]:

@@ -1,0 +1,44 @@
+"""`mlm-clwe mine`: the lines of two files that translate each other, as TSV."""
+
+import logging
+import sys
+
+from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
+from mlm_clwe.core.files import atomic_write, check_new_file
+
+logger = logging.getLogger(__name__)
+
+
+def main(arguments: list[str]) -> None:
+    parser = verb_parser("mine")
+    add = parser.add_argument
+    add("vectors", nargs="+", metavar="RUN", help="a run folder, or two vector files")
+    add("texts", nargs=2, metavar="TEXT", help="the source's file and the target's")
+    add_direction(parser)
+    add("--min-margin", type=float, metavar="M", help="higher: fewer and surer pairs")
+    add("--out", metavar="FILE", help="a new file to write (default: standard output)")
+    add("--encoding", metavar="NAME", help="of the texts (default: UTF-8)")
+    add("--vector-encoding", metavar="NAME", help="of vector files (default: UTF-8)")
+    add("--device", default="auto", help="cpu, cuda or auto (default)")
+    add_text_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    if options.out:
+        check_new_file(options.out)
+
+    from mlm_clwe.core.tables import format_csv
+    from mlm_clwe.sentences.mining import MIN_MARGIN, mine
+    from mlm_clwe.sentences.texts import read_texts
+
+    left, right = (read_texts(path, options.encoding, options.documents) for path in options.texts)
+    margin = MIN_MARGIN if options.min_margin is None else options.min_margin
+    spaces = open_spaces(options.vectors, options)
+    pairs = mine(*spaces, left, right, margin, options.method, options.device)
+    rows = [(p.margin, p.source_index + 1, p.target_index + 1, p.source, p.target) for p in pairs]
+    text = format_csv(["margin", "source_number", "target_number", "source", "target"], rows, "\t")
+    if options.out:
+        with atomic_write(options.out) as file:
+            file.write(text)
+    else:
+        sys.stdout.write(text)
+    logger.info("Found %d pairs with a margin of %g or more", len(pairs), margin)
