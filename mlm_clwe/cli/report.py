@@ -1,0 +1,47 @@
+"""`mlm-clwe report`: one HTML page about a run."""
+
+import logging
+
+from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.space_arguments import add_direction
+
+logger = logging.getLogger(__name__)
+
+
+def main(arguments: list[str]) -> None:
+    parser = verb_parser("report")
+    add = parser.add_argument
+    add("run", metavar="RUN", help="the folder of a finished run")
+    add_direction(parser)
+    add("--out", metavar="FILE", help="default: RUN/report.html")
+    add("--overwrite", action="store_true", help="replace the file if it exists")
+    add("--dictionary", metavar="FILE", help="gold pairs, for the accuracy plots")
+    add("--encoding", metavar="NAME", help="of the dictionary (default: UTF-8)")
+    add("--no-examples", action="store_true", help="keep the corpora's sentences out of the page")
+    add("--words", type=int, default=5000, metavar="N", help="in the lexicon (default: 5000)")
+    add("--map-words", type=int, default=500, metavar="N", help="of each language (default: 500)")
+    options = parser.parse_args(arguments)
+
+    from mlm_clwe.core.lexicon import read_lexicon
+    from mlm_clwe.core.run import Run
+
+    run = Run(options.run)
+    source, target = run.direction(options.source, options.target)
+    gold = options.dictionary and read_lexicon(
+        options.dictionary, options.encoding, (source, target)
+    )
+
+    from mlm_clwe.report.page import write_report
+
+    path = write_report(
+        run,
+        options.out,
+        source=source,
+        target=target,
+        dictionary=gold,
+        examples=not options.no_examples,
+        words=options.words,
+        map_words=options.map_words,
+        overwrite=options.overwrite,
+    )
+    logger.info("Wrote %s", path)
