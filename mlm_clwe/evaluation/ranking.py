@@ -32,6 +32,11 @@ class Ranking:
         return (precisions * self.correct).sum(axis=1) / self.answers
 
 
+def select_rows(embeddings: Embeddings, rows: np.ndarray) -> Embeddings:
+    words = [embeddings.words[row] for row in rows.tolist()]
+    return Embeddings(embeddings.language, words, embeddings.matrix[rows])
+
+
 def rank(
     source: Embeddings,
     target: Embeddings,

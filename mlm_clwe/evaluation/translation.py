@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike
 from mlm_clwe.core.lexicon import Lexicon, Match, word_finder
 from mlm_clwe.core.run import Run
 from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.evaluation.ranking import Ranking, rank
+from mlm_clwe.evaluation.ranking import Ranking, rank, select_rows
 from mlm_clwe.evaluation.spaces import Space, Vectors, match_dictionary, open_lexicon, open_pair
 from mlm_clwe.evaluation.statistics import bootstrap_interval, percent
 from mlm_clwe.retrieval.settings import RetrievalSettings
@@ -101,11 +100,6 @@ def _rank_match(
     found = rank(source, target, listed.answers(), depth, settings, device)
     candidates = np.where(found.candidates < 0, -1, target_rows[found.candidates])
     return Ranking(source_rows[found.queries], candidates, found.correct, found.answers)
-
-
-def select_rows(embeddings: Embeddings, rows: np.ndarray) -> Embeddings:
-    words = [embeddings.words[row] for row in rows.tolist()]
-    return Embeddings(embeddings.language, words, embeddings.matrix[rows])
 
 
 def _part(hits: np.ndarray) -> dict[str, Any]:

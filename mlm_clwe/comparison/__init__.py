@@ -1,0 +1,1 @@
+"""Several methods on the same tasks, queries and candidates, in one table."""
