@@ -20,7 +20,8 @@ def main(arguments: list[str]) -> None:
     if not given.resume:
         check_free(config.folder)
 
-    from mlm_clwe.training.prepare import prepare, run_device
+    from mlm_clwe.training.hardware import run_device
+    from mlm_clwe.training.prepare import prepare
 
     run_device(config)
     claim(config)

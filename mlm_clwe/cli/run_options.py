@@ -1,11 +1,15 @@
 """The options that `train` and `prepare` share, and the settings that they stand for."""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mlm_clwe.cli.arguments import add_corpus_options, corpus_options, parse_sources
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.cli.arguments import (
+    add_corpus_options,
+    corpus_options,
+    parse_dictionaries,
+    parse_settings,
+    parse_sources,
+)
 from mlm_clwe.training.settings import PRESETS
 
 if TYPE_CHECKING:
@@ -44,7 +48,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> "Config":
     """The run's `Config`. Entries of `more` that are None are left to the other sources."""
-    from mlm_clwe.training.config import parse_yaml, resolve_config
+    from mlm_clwe.training.config import resolve_config
 
     given = {
         "out": arguments.out,
@@ -57,18 +61,9 @@ def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> "Co
         **more,
     }
     overrides = {name: value for name, value in given.items() if value is not None}
-    for assignment in arguments.set:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise ClweError(f"--set needs SECTION.KEY=VALUE, but found {assignment!r}")
-        overrides[name] = parse_yaml(value, f"--set {name}")
+    overrides |= parse_settings(arguments.set)
     sources = (overrides, arguments.preset, arguments.config, arguments.resume)
     if arguments.dictionary:
-        second = "".join(resolve_config(*sources).languages[1:2]) or "second"
-        overrides["data.dictionaries"] = parse_sources(
-            [
-                entry if "=" in entry and not Path(entry).is_file() else f"{second}={entry}"
-                for entry in arguments.dictionary
-            ]
-        )
+        languages = resolve_config(*sources).languages
+        overrides["data.dictionaries"] = parse_dictionaries(arguments.dictionary, languages)
     return resolve_config(*sources)

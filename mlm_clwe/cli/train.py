@@ -22,9 +22,12 @@ def main(arguments: list[str]) -> None:
         },
     )
     if given.dry_run:
+        from mlm_clwe.training.folder import check_inputs
+
+        estimates = check_inputs(config)
         from mlm_clwe.pipeline.forecast import forecast
 
-        print(forecast(config))
+        print(forecast(config, estimates))
     else:
         from mlm_clwe.pipeline.train import run_stages
 

@@ -17,7 +17,7 @@ from mlm_clwe.results.write import write_results
 from mlm_clwe.training.checkpoint import Checkpoint, Progress
 from mlm_clwe.training.config import Config
 from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS, locked
-from mlm_clwe.training.prepare import run_device
+from mlm_clwe.training.hardware import run_device
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def final_vectors(
         ]
     anchors = Anchors.load(config.folder / ANCHORS) if config.stages.anchors else None
     torch.manual_seed(config.seed)
-    return refine(corpora, anchors, model, config.refine, run_device(config))
+    return refine(corpora, anchors, model, config.refine, run_device(config), config.anchors)
 
 
 def finish(config: Config) -> Run:

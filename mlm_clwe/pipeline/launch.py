@@ -10,7 +10,7 @@ from functools import partial
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.training.config import CONFIG, Config
 from mlm_clwe.training.folder import STOP_SIGNALS, locked
-from mlm_clwe.training.prepare import run_device
+from mlm_clwe.training.hardware import run_device
 
 
 def plan_fit(config: Config) -> Callable[[], None]:

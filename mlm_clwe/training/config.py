@@ -1,19 +1,15 @@
 """All the settings of a run, from YAML files and `section.key` overrides. No torch."""
 
 import difflib
-import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
-
-import yaml
+from typing import Any, get_type_hints
 
 from mlm_clwe.anchors.settings import AnchorSettings, RefineSettings
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike, atomic_write, read_lines
+from mlm_clwe.core.typed_yaml import checked, dump_yaml, parse_yaml
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import DATASET_PREFIX
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
@@ -47,6 +43,8 @@ class Config:
 
     @property
     def folder(self) -> Path:
+        if not self.out:
+            raise ClweError("name the folder for the run with --out")
         return Path(self.out)
 
     @property
@@ -88,38 +86,6 @@ _TRAINER_REFUSED = {
     "max_time": "training.max_minutes",
 }
 _PRECISIONS = ("None", "32", "32-true", "bf16", "bf16-mixed")
-
-
-class _Loader(yaml.SafeLoader):
-    """YAML 1.2's reading of two things: `no` is Norwegian, and `1e-3` is a number."""
-
-    yaml_implicit_resolvers = {
-        first: [entry for entry in entries if str(first) in "tTfF" or not entry[0].endswith("bool")]
-        for first, entries in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
-)
-
-
-def load_yaml(text: str) -> Any:
-    return yaml.load(text, _Loader)
-
-
-def dump_yaml(content: Any) -> str:
-    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-
-
-def parse_yaml(text: str, origin: PathLike) -> Any:
-    try:
-        return load_yaml(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{origin}, line {mark.line + 1}" if mark else origin
-        cause = getattr(error, "problem", str(error).partition("\n")[0])
-        raise ClweError(f"{place}: not valid YAML: {cause}") from None
 
 
 def flatten(sections: Mapping[str, Any]) -> Values:
@@ -215,37 +181,9 @@ def _checked(key: str, value: Any) -> Any:
         return value
     if key not in _TYPES:
         raise ClweError(f"there is no setting {key}{_suggest(key, _TYPES)}")
-    kind = _TYPES[key]
-    if isinstance(value, float) and value.is_integer() and not _fits(value, kind):
-        value = int(value)  # as in `max_tokens: 1e9`
-    if not _fits(value, kind):
-        raise ClweError(f"{key} must be {_describe(kind)}, not {value!r}")
-    return value
+    return checked(key, value, _TYPES[key])
 
 
 def _suggest(key: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(key, list(known), n=1)
     return f"; did you mean {close[0]}?" if close else "; `mlm-clwe fit --help` lists them"
-
-
-def _fits(value: Any, kind: Any) -> bool:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return any(_fits(value, part) for part in parts)
-    if origin is Literal:
-        return value in parts
-    if origin is dict:
-        return isinstance(value, dict) and all(_fits(item, parts[1]) for item in value.values())
-    if kind is float:
-        return type(value) in (int, float) and math.isfinite(value)
-    return type(value) is kind
-
-
-def _describe(kind: Any) -> str:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType, Literal):
-        return " or ".join(map(_describe, parts))
-    if origin is dict:
-        return "{LANGUAGE: VALUE, ...}"
-    names = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
-    return (names | {NoneType: "null"}).get(kind, str(kind))

@@ -16,22 +16,20 @@ from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.typed_yaml import dump_yaml, load_yaml
 from mlm_clwe.lm.precision import flushed_denormals
-from mlm_clwe.retrieval.hardware import has_fast_bf16
 from mlm_clwe.training.checkpoint import Checkpoint, Progress
 from mlm_clwe.training.config import (
     SECTIONS,
     Values,
     build_config,
-    dump_yaml,
-    load_yaml,
     stored_values,
 )
 from mlm_clwe.training.data import Corpora
 from mlm_clwe.training.folder import CHECKPOINT, LOGS
+from mlm_clwe.training.hardware import run_device, run_precision
 from mlm_clwe.training.module import LanguageModelling
 from mlm_clwe.training.monitor import ResumedCSVLogger
-from mlm_clwe.training.prepare import run_device
 from mlm_clwe.training.supervisor import AtomicCheckpointIO, Supervisor
 
 logger = logging.getLogger(__name__)
@@ -109,10 +107,9 @@ class FitCLI(LightningCLI):
     def _trainer_choices(self, given: Any) -> dict[str, Any]:
         """What the hardware and the run folder decide, where the user has not."""
         config, writer = self.run_config, AtomicCheckpointIO()
-        device = run_device(config)
         choices = {
-            "accelerator": device.type,
-            "precision": given.precision or ("bf16-mixed" if has_fast_bf16(device) else "32-true"),
+            "accelerator": run_device(config).type,
+            "precision": run_precision(config),
             "default_root_dir": config.folder / LOGS,
             "max_epochs": 1,
             "max_steps": -1,

@@ -44,8 +44,6 @@ def locked(folder: Path) -> Iterator[None]:
 
 def check_inputs(config: Config) -> dict[str, Estimate]:
     """The quick checks, which write nothing."""
-    if not config.out:
-        raise ClweError("name the folder for the run with --out")
     languages = language_codes(config.data.corpora)
     if len(languages) < 2:
         raise ClweError("give the text of two languages or more, such as en=en.txt de=de.txt")

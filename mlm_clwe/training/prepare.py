@@ -11,17 +11,9 @@ from mlm_clwe.core.files import atomic_folder
 from mlm_clwe.corpus.cache import LANGUAGES_FILE, load_corpora, load_policies
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.prepare import prepare_corpora
-from mlm_clwe.retrieval.hardware import choose_device
 from mlm_clwe.training.config import Config
 from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS, known_pairs, release
-
-
-def run_device(config: Config) -> torch.device:
-    """The device that `trainer.accelerator` names, for every stage."""
-    name = str(config.trainer.get("accelerator", "auto"))
-    if name == "gpu":
-        name = "mps" if torch.backends.mps.is_available() else "cuda"
-    return choose_device(name)
+from mlm_clwe.training.hardware import run_device
 
 
 def prepare(config: Config) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.validation import require
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 
@@ -73,7 +74,5 @@ class TrainingSettings:
     def __post_init__(self) -> None:
         for name in (entry.name for entry in fields(self)):
             value = getattr(self, name)
-            if type(value) in (int, float) and not value > 0:
-                raise ClweError(f"{name} must be above 0, not {value!r}")
-        if self.warmup >= 1:
-            raise ClweError(f"warmup must be below 1, not {self.warmup!r}")
+            require(self, name, type(value) not in (int, float) or value > 0, "above 0")
+        require(self, "warmup", self.warmup < 1, "below 1")

@@ -1,0 +1,22 @@
+"""`mlm-clwe demo`: the whole job, offline, on synthetic text."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mlm_clwe.cli.main import verb_parser
+
+
+def main(arguments: list[str]) -> None:
+    parser = verb_parser("demo")
+    parser.add_argument(
+        "--out", metavar="DIR", help="keep the texts and the run in this new folder"
+    )
+    given = parser.parse_args(arguments)
+
+    from mlm_clwe.core.run import check_output
+    from mlm_clwe.demo import run_demo
+
+    with TemporaryDirectory() as temporary:
+        folder = Path(given.out or temporary)
+        check_output(folder)
+        print(run_demo(folder))
