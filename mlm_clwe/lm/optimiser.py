@@ -49,7 +49,7 @@ class _Clipped(Optimizer):
         return loss
 
     def update(self) -> None:
-        super().step()  # type: ignore[safe-super]
+        super().step()
 
 
 def _values(parameter: Any) -> Tensor:

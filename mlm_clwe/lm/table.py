@@ -120,5 +120,7 @@ class _Compose(torch.autograd.Function):
         rows = torch.as_tensor(used, device=gradient.device)
         if not ctx.is_sparse:
             return values.new_zeros(ctx.shape).index_copy_(0, rows, values), None, None
-        flags = {"is_coalesced": True, "check_invariants": False}
-        return torch.sparse_coo_tensor(rows[None], values, ctx.shape, **flags), None, None
+        d_weight = torch.sparse_coo_tensor(
+            rows[None], values, ctx.shape, is_coalesced=True, check_invariants=False
+        )
+        return d_weight, None, None
