@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -24,6 +25,13 @@ def outside_any_cluster():
         for name in [name for name in os.environ if name.startswith("SLURM_")]:
             patch.delenv(name)
         yield
+
+
+@pytest.fixture(autouse=True)
+def fresh_logging():
+    """The command line logs to the standard error of the test that ran it, which then closes."""
+    yield
+    logging.getLogger("mlm_clwe").handlers.clear()
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,9 @@ class Checkpoint:
         try:
             stored = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
             version = stored[KEY]["format_version"]
-        except (RuntimeError, ValueError, LookupError, TypeError, pickle.UnpicklingError):
+        except (FileNotFoundError, PermissionError):
+            raise
+        except (OSError, RuntimeError, LookupError, TypeError, pickle.UnpicklingError):
             raise ClweError(f"{path}: damaged, or not a checkpoint of mlm-clwe") from None
         if version != FORMAT_VERSION:
             raise ClweError(f"{path}: has format {version}; this version reads {FORMAT_VERSION}")

@@ -94,9 +94,14 @@ class FitCLI(LightningCLI):
             self.config = parse(stored | self._base)
 
     def instantiate_classes(self) -> None:
-        given = load_yaml(self.parser.dump(self.config, skip_none=False))
+        given = {name: self.config[name].as_dict() for name in SECTIONS}
+        given |= {"out": self.config.out, "seed": self.config.seed}
         defaults = self.parser.get_defaults().trainer
-        given["trainer"] = {k: v for k, v in given["trainer"].items() if v != defaults[k]}
+        given["trainer"] = {
+            k: v
+            for k, v in load_yaml(self.parser.dump(self.config))["trainer"].items()
+            if v != defaults[k]
+        }
         self.run_config = config = build_config(given)
         self.model, self.datamodule = LanguageModelling(config), Corpora(config)
         path = config.folder / CHECKPOINT
@@ -153,6 +158,7 @@ def _quiet_lightning() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Experiment logs directory|The number of training batch")
         warnings.filterwarnings("ignore", ".*LeafSpec")
+        warnings.filterwarnings("ignore", category=DeprecationWarning)
         try:
             for each in loggers:
                 each.setLevel(logging.WARNING)

@@ -1,0 +1,129 @@
+import csv
+import errno
+import shutil
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+from mlm_clwe.cli.main import main
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.pipeline.train import train
+from mlm_clwe.training.checkpoint import Checkpoint
+from mlm_clwe.training.folder import CHECKPOINT, locked
+from tests.conftest import TINY
+from tests.training.callbacks import Crash, callback
+
+# The settings of `trained_run`, with a checkpoint at every review.
+OFTEN = TINY | {"stages.anchors": True, "stages.refine": True, "training.checkpoint_minutes": 1e-9}
+
+
+def saved_step(folder):
+    return Checkpoint(folder / CHECKPOINT).progress.step
+
+
+def assert_resumes_to(expected, pair, folder):
+    run = train(pair, folder, settings={"trainer.accelerator": "cpu"}, resume=True)
+    assert all(np.array_equal(run[name].matrix, expected[name].matrix) for name in expected)
+
+
+@pytest.fixture(scope="module")
+def crashed(pair, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crashed")
+    with pytest.raises(Crash):
+        train(pair, folder, settings=OFTEN | callback("Mishap", step=25, kind="crash"))
+    assert saved_step(folder) == 20
+    return folder
+
+
+@pytest.fixture
+def stopped(crashed, tmp_path):
+    """A run that died at step 25 and has since been moved."""
+    return shutil.copytree(crashed, tmp_path / "run")
+
+
+def test_a_crashed_run_resumes_exactly_and_keeps_its_curves(pair, trained_run, stopped):
+    (leftover := stopped / "checkpoints/.last.ckpt.1234.partial").touch()
+    assert_resumes_to(trained_run, pair, stopped)
+    assert not leftover.exists()
+    with (stopped / "logs/metrics.csv").open() as file:
+        assert [row["step"] for row in csv.DictReader(file) if row["perplexity/aa"]] == ["20", "30"]
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_saves_and_exits(pair, trained_run, stopped, name):
+    handler = signal.getsignal(signal.Signals[name])
+    settings = {"trainer.accelerator": "cpu", "training.checkpoint_minutes": 60}
+    with pytest.raises(SystemExit) as exit_:
+        train(
+            pair, stopped, settings=settings | callback("Mishap", step=22, kind=name), resume=True
+        )
+    assert exit_.value.code == 128 + signal.Signals[name]
+    assert signal.getsignal(signal.Signals[name]) == handler
+    assert saved_step(stopped) == 23
+    assert_resumes_to(trained_run, pair, stopped)
+
+
+@pytest.mark.parametrize(
+    "missing",
+    [[], ["summary.json"], ["summary.json", "checkpoints", "anchors", "tokens/languages.json"]],
+    ids=["finished", "before finishing", "while tokenising"],
+)
+def test_any_stage_resumes(pair, trained_run, tmp_path, missing):
+    folder = shutil.copytree(trained_run.folder, tmp_path / "run")
+    for name in missing:
+        (folder / name).rename(tmp_path / name.replace("/", "-"))
+    assert_resumes_to(trained_run, pair, folder)
+
+
+def test_changes_are_refused_by_name(pair, stopped, tmp_path):
+    before = (stopped / "config.yaml").read_text()
+    with pytest.raises(ClweError, match="model.layers was 1 and is now 2"):
+        train(pair, stopped, settings={"model.layers": 2}, resume=True)
+    with pytest.raises(ClweError, match="the bb corpus has changed"):
+        train(pair | {"bb": pair["aa"]}, stopped, resume=True)
+    with pytest.raises(ClweError, match="the languages were aa, bb"):
+        train(dict(reversed(pair.items())), stopped, resume=True)
+    (tmp_path / "known.tsv").write_text("one\ttwo\n")
+    with pytest.raises(ClweError, match="--dictionary"):
+        train(pair, stopped, dictionaries={"bb": tmp_path / "known.tsv"}, resume=True)
+    assert (stopped / "config.yaml").read_text() == before
+
+
+def test_fit_goes_on_only_when_asked(stopped, capsys):
+    with pytest.raises(SystemExit):
+        main(["fit", "--out", str(stopped)])
+    assert "--resume" in capsys.readouterr().err
+    main(["fit", "--out", str(stopped), "--resume"])
+    assert saved_step(stopped) == 30
+
+
+def test_two_commands_cannot_share_a_run(pair, stopped):
+    with locked(stopped), pytest.raises(ClweError, match="another process"):
+        train(pair, stopped, resume=True)
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(pair, trained_run, stopped, monkeypatch):
+    def fill_disk(checkpoint, file):
+        file.write(b"half a checkpoint")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(ClweError, match="No space left"):
+        patch.setattr(torch, "save", fill_disk)
+        train(pair, stopped, resume=True)
+    assert [path.name for path in (stopped / "checkpoints").iterdir()] == ["last.ckpt"]
+    assert_resumes_to(trained_run, pair, stopped)
+
+
+@pytest.mark.device
+def test_divergence_leaves_the_last_good_checkpoint(pair, stopped):
+    with pytest.raises(ClweError, match="diverged at step 30"):
+        train(pair, stopped, settings=callback("Mishap", step=24, kind="nan"), resume=True)
+    assert saved_step(stopped) == 20
+
+
+def test_an_unfinished_run_exports_without_being_closed(stopped, tmp_path):
+    main(["export", str(stopped), "--out", str(tmp_path / "early")])
+    assert (tmp_path / "early/bb.vec").exists()
+    assert not (stopped / "summary.json").exists()
