@@ -26,6 +26,12 @@ _INVISIBLE = re.compile(
 _DOTTED_I = re.compile("i\u0307+")
 _BEFORE_THAI = re.compile(r"[\x00-\u0dff]+")  # the first unspaced script in Unicode
 _JOINERS = r"\u200c\u200d"
+# No word starts with a mark, a trailing vowel or a small kana, or ends with a leading vowel
+# or the sign that stacks consonants.
+_INSIDE_SYLLABLE = (
+    rf" +(?=[\p{{M}}{_JOINERS}ะาำະາຳーゃゅょァィゥェォャュョ々])"
+    r"|(?<=[\p{Logical_Order_Exception}\u17d2\u1039]) +"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,8 @@ class TextPolicy:
             return text.lower()
         # A zero-width space marks a word boundary in Thai and Khmer.
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\u200b", " "))
+        if "'" in self.letters and "’" not in self.letters:  # editors curl the apostrophe unasked
+            text = text.replace("’", "'")
         if dotless:
             text = text.replace("I", "ı")
         return unicodedata.normalize("NFC", _DOTTED_I.sub("i", text.lower()))
@@ -117,11 +125,5 @@ def _sentencepiece(model: str) -> Any:
 def _segment(word: str, model: Any) -> list[str]:
     """Cut a word's runs of unspaced script into pieces; Latin words and numerals stay whole."""
     parts = _compile(f"([{HAN_AND_KANA}{UNSPACED_ALPHABETS}]+)").split(word)
-    pieces: list[str] = []
-    for position, part in enumerate(parts):
-        for piece in filter(None, model.encode(part, out_type=str) if position % 2 else [part]):
-            if pieces and unicodedata.category(piece[0]) in ("Mn", "Mc", "Cf"):
-                pieces[-1] += piece  # a vowel sign or a joiner belongs to the letter before it
-            else:
-                pieces.append(piece)
-    return pieces
+    parts[1::2] = (" ".join(model.encode(run, out_type=str)) for run in parts[1::2])
+    return _compile(_INSIDE_SYLLABLE).sub("", " ".join(parts)).split()

@@ -1,1 +1,1 @@
-"""From raw text to memory-mapped token ids, subwords and a batch plan."""
+"""From raw text to memory-mapped token ids."""

@@ -8,6 +8,7 @@ languages.json              the languages, in order
 <language>/corpus.json      sizes, the text policy, and what the tokens were made from
 """
 
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -64,8 +65,10 @@ def finish_language(folder: Path, ranking: Ranking, record: Record) -> None:
     """Turn the provisional ids into final ones, in place, and write the rest."""
     with (folder / "tokens.bin").open("r+b") as tokens:
         while chunk := tokens.read(4 * _TOKENS_AT_ONCE):
-            tokens.seek(-len(chunk), 1)
+            tokens.seek(-len(chunk), os.SEEK_CUR)
             tokens.write(ranking.final_ids[np.frombuffer(chunk, np.int32)].data)
+        tokens.flush()
+        os.fsync(tokens.fileno())  # provisional ids that outlived a crash would look valid
     with atomic_write(folder / "counts.bin", "wb") as file:
         file.write(ranking.counts)
     with atomic_write(folder / "words.txt") as file:

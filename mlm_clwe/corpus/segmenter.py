@@ -10,8 +10,7 @@ import regex
 
 from mlm_clwe.core.text import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
 
-_MAX_PIECES = 32_000
-_CHARACTERS_PER_PIECE = 60  # of the sample: more pieces than this would be whole phrases
+_TRAINING_CHARACTERS = 1_000_000
 
 _RUN = regex.compile(rf"[{HAN_AND_KANA}{UNSPACED_ALPHABETS}]{{1,1000}}")
 # Longer than nearly every word, so text that is already segmented has hardly any.
@@ -23,7 +22,8 @@ def choose_policy(language: str, options: Mapping[str, Any], sample: str) -> Tex
     tokeniser = options["tokeniser"]
     policy = TextPolicy(language, options["letters"], pretokenised=tokeniser == "whitespace")
     if tokeniser == "sentencepiece" or (tokeniser == "auto" and _abounds(_PHRASE, sample)):
-        return replace(policy, segmenter=_learn_segmenter(policy.tokenise(sample)))
+        words = policy.tokenise(sample[:_TRAINING_CHARACTERS])
+        return replace(policy, segmenter=_learn_segmenter(words))
     if tokeniser == "auto" and not _abounds(_RUN, sample):
         return replace(policy, split_han=True)
     return policy
@@ -49,7 +49,8 @@ def _learn_segmenter(words: list[str]) -> str:
     SentencePieceTrainer.train(
         sentence_iterator=iter(runs),
         model_writer=model,
-        vocab_size=len(set(text)) + 3 + min(len(text) // _CHARACTERS_PER_PIECE, _MAX_PIECES),
+        # Heaps' law: about as many pieces as a text of this length has common words.
+        vocab_size=len(set(text)) + round(10 * len(text) ** 0.5),
         hard_vocab_limit=False,
         max_sentencepiece_length=12 if alphabetic else 6,
         character_coverage=1.0,

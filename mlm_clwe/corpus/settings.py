@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.languages import DEFAULT, language_code
+from mlm_clwe.core.validation import require
 
 Tokeniser = Literal["auto", "words", "whitespace", "sentencepiece"]
 
@@ -47,8 +48,7 @@ class CorpusSettings:
             for item in value.values() if isinstance(value, dict) else [value]:
                 if wanted := _unmet(name, item):
                     raise ClweError(f"{name} must be {wanted}, not {item!r}")
-        if type(self.workers) is not int or self.workers < 0:
-            raise ClweError(f"workers must be a whole number, 0 or more, not {self.workers!r}")
+        require(self, "workers", self.workers >= 0, "0 or more")
 
     def of(self, language: str) -> dict[str, Any]:
         """The settings that decide one language's result, each with its one value."""

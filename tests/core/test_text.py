@@ -38,7 +38,7 @@ def test_a_word_stays_whole_and_unchanged(word):
         (TextPolicy("tr"), "ILIK", "ılık"),
         (TextPolicy("az-Latn"), "I\u0307KI", "ikı"),
         (TextPolicy("en"), "İSTANBUL i\u0307zmir", "istanbul izmir"),
-        (TextPolicy("tli", letters="'."), "X'úx' yéi.át, tsú", "x'úx' yéi.át , tsú"),
+        (TextPolicy("tli", letters="'."), "X’úx' yéi.át, tsú", "x'úx' yéi.át , tsú"),
         (TextPolicy("sw", pretokenised=True), "Ni-ku-penda =ka", "ni-ku-penda =ka"),
         (TextPolicy("de"), "Zu\xadsam\xadmen\u200f ❤\ufe0fda", "zusammen ❤ da"),
         (TextPolicy("km"), "ខ្ញុំ\u200bទៅ", "ខ្ញុំ ទៅ"),
