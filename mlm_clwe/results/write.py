@@ -15,6 +15,7 @@ from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.core.vector_files import check_finite, write_vectors
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.results.neighbourhoods import find_neighbourhoods
+from mlm_clwe.results.verdict import VERDICTS, judge
 from mlm_clwe.retrieval.hardware import choose_device
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def write_results(
     """Finish a run. `summary.json` comes last, so a folder that has it is complete."""
     folder, processor = Path(folder), choose_device(device)
     _check(embeddings)
-    pairs = []
+    pairs = judge(embeddings, corpora, processor)
     with atomic_folder(folder / VECTORS) as vectors, atomic_folder(folder / LOOKUP) as lookup:
         for each in embeddings:
             write_vectors(each, vectors / f"{each.language}.vec")
@@ -51,19 +52,17 @@ def write_results(
             forth, back = find_neighbourhoods(source, target, processor)
             forth.save(lookup, source.language, target.language)
             back.save(lookup, target.language, source.language)
-            pairs.append(
-                {"source": source.language, "target": target.language, "verdict": "uncertain"}
-                | {"reason": "not judged yet", "advice": "", "evidence": {}}
-            )
         (folder / SUMMARY).unlink(missing_ok=True)
     results = {
         "format_version": FORMAT_VERSION,
         "languages": [each.language for each in embeddings],
         "words": {each.language: len(each) for each in embeddings},
         "dimensions": embeddings[0].dimensions,
-        "verdict": "uncertain",
+        "verdict": min((pair["verdict"] for pair in pairs), key=VERDICTS.index),
         "pairs": pairs,
     }
     # The results stand first in the file, and replace those of an earlier summary.
     write_json(folder / SUMMARY, {**results, **summary, **results})
+    for pair in pairs:
+        logger.info("{source}-{target} {verdict}: {reason}. {advice}".format(**pair).strip())
     return Run(folder)

@@ -1,0 +1,82 @@
+"""Say, without a dictionary, whether each pair of languages is aligned, why, and what to try."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import torch
+
+from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.results.evidence import (
+    Evidence,
+    gather_evidence,
+    text_associations,
+    vector_associations,
+)
+
+VERDICTS = ("failed", "uncertain", "aligned")  # worst first
+
+# Set with scripts/calibrate_verdict.py. A failed run is not at 0: it was fitted to the same text.
+FAILED_BELOW, ALIGNED_FROM = 20.0, 32.0
+# Strong associations: shuffled text has next to none, and few make the shares unreliable.
+NO_ASSOCIATIONS, FEW_ASSOCIATIONS = 5, 50
+
+_HELP = "use more text, on the same topics in both languages, or give known pairs with --dictionary"
+_ADVICE = {
+    "failed": f"Do not rely on these translations; {_HELP}.",
+    "uncertain": f"Check some translations with `mlm-clwe review`; {_HELP}.",
+    "aligned": "",
+}
+
+
+def decide(evidence: Evidence) -> tuple[str, str]:
+    """The verdict and its reason."""
+    if evidence.associations < NO_ASSOCIATIONS:
+        return "failed", (
+            "one language has next to no words that go together, so its text is far too short "
+            "or is not running text"
+        )
+    if evidence.associations < FEW_ASSOCIATIONS:
+        return "uncertain", (
+            f"one language has only {evidence.associations} strong word associations, "
+            f"and {FEW_ASSOCIATIONS} are needed to judge"
+        )
+    level = (evidence.score >= FAILED_BELOW) + (evidence.score >= ALIGNED_FROM)
+    return VERDICTS[level], (
+        f"translation keeps {evidence.associations_kept:.0f}% of word associations "
+        f"(chance: {evidence.associations_kept_by_chance:.0f}%) and "
+        f"{evidence.frequencies_kept:.0f}% of frequency ranks "
+        f"(chance: {evidence.frequencies_kept_by_chance:.0f}%): {evidence.score:.0f} points above "
+        f"chance, where aligned runs have {ALIGNED_FROM:.0f} or more"
+    )
+
+
+def judge(
+    embeddings: Sequence[Embeddings], corpora: Sequence[Corpus] | None, device: torch.device
+) -> list[dict[str, Any]]:
+    """The `pairs` of a summary: one entry for every two languages."""
+    texts = {corpus.language: corpus for corpus in corpora or ()}
+    has_text = all(each.language in texts for each in embeddings)
+    associations = {
+        each: text_associations(each, texts[each.language])
+        if has_text
+        else vector_associations(each, device)
+        for each in embeddings
+    }
+    pairs = []
+    for source, target in combinations(embeddings, 2):
+        sides = associations[source], associations[target]
+        evidence = gather_evidence((source, target), sides, device)
+        verdict, reason = decide(evidence)
+        pairs.append(
+            {
+                "source": source.language,
+                "target": target.language,
+                "verdict": verdict,
+                "reason": reason,
+                "advice": _ADVICE[verdict],
+                "evidence": {"score": round(evidence.score, 1), **evidence._asdict()},
+            }
+        )
+    return pairs
