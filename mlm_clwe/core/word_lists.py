@@ -5,6 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ _LABELS = re.compile(
     r"(source|target|src|tgt|trg|word|headword|lemma|lexeme|term|translation|gloss|meaning"
     r"|language|lang|english|german|french|spanish|italian|portuguese|dutch|russian|czech|polish"
     r"|finnish|swedish|turkish|arabic|hebrew|persian|hindi|chinese|japanese|korean|swahili)"
-    r"(e?s)?([ _-]?(word|term|language|lang|\d))?"
+    r"(e?s)?([ _-]?(word|term|language|lang))?|(word|language)[ _]?[12]"
 )
 
 
@@ -46,10 +47,14 @@ def read_word_rows(
     """
     lines = _records(read_lines(path, encoding))
     separator = _find_separator(path, lines.values())
-    split = {number: _split(line, separator) for number, line in lines.items()}
+    split = {number: split_cells(line, separator) for number, line in lines.items()}
     rows = {number: cells for number, cells in split.items() if any(cells)}
     codes = [language.lower() for language in languages]
     header_line, header = _find_header(rows, {*codes, *re.split(r"[._-]", Path(path).stem)})
+    if header and min(rows) < header_line:
+        logger.info(
+            "%s, line %d: read as the header, and all above it as a title", path, header_line
+        )
     rows = {number: cells for number, cells in rows.items() if number > header_line}
     if not rows:
         raise ClweError(f"{path}: holds no word pairs")
@@ -112,25 +117,29 @@ def _find_separator(path: str | Path, lines: Collection[str]) -> str:
     return "," if comma > semicolon else ";"
 
 
-def _split(line: str, separator: str) -> list[str]:
+def split_cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = re.sub(r"[ \t]+", " ", line.strip())
+    else:
+        line = re.sub(f'" +(?={separator}|$)', '"', line)
     cells = line.split(separator)
     if '"' in line and '"' not in cells:  # a quotation mark on its own is a word
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            return [line]
+        with suppress(csv.Error):  # and so is one that quotes no whole cell
+            cells = next(
+                csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
+            )
     return [from_spreadsheet(" ".join(cell.split())) for cell in cells]
 
 
 def _find_header(rows: dict[int, list[str]], codes: set[str]) -> tuple[int, list[str]]:
-    """An early row with two different labels: `word, translation`, but not `word, Wort`."""
+    """The one early row with two different labels: `word, translation`, but not `word, Wort`."""
+    headers = []
     for number, cells in list(rows.items())[:_HEADER_ROWS]:
         names = [cell.lower().lstrip("# ") for cell in cells]
-        if len({name for name in names if name and (name in codes or _LABELS.fullmatch(name))}) > 1:
-            return number, names
-    return 0, []
+        labels = {name for name in names if name[1:] and (name in codes or _LABELS.fullmatch(name))}
+        if len(labels) > 1:
+            headers.append((number, names))
+    return headers[0] if len(headers) == 1 else (0, [])
 
 
 def _named_columns(header: list[str], codes: list[str]) -> tuple[int, int] | None:

@@ -35,6 +35,7 @@ SAVED_FORMS = {
     "comma and space": lines("{s}, {t}"),
     "semicolon": lines("{s};{t}"),
     "quoted": lines('"{s}","{t}"'),
+    "quoted and padded": lines('"{s}" , "{t}" '),
     "quoted with tabs": lines('"{s}"\t"{t}"'),
     "header": "source\ttarget\n" + lines("{s}\t{t}"),
     "header of languages": "English,German\n" + lines("{s},{t}"),
@@ -74,6 +75,11 @@ def test_pairs_that_resemble_syntax_are_kept(read):
     pairs = [("word", "wort"), ("#the", "#der"), ('"', '"'), (",", ";"), ("2", "zwei")]
     pairs += [("1,000", "1.000"), ("source", "source"), ("however,", "jedoch")]
     assert list(read("".join(f"{s}\t{t}\n" for s, t in pairs)).pairs) == pairs
+
+
+@pytest.mark.parametrize("text", ["src1 tgt1\nsrc20 tgt20", "a b\nc d", "word1 word2\nword2 word1"])
+def test_pairs_that_resemble_a_header_are_kept(read, text):
+    assert len(read(text, languages=["a", "b"])) == 2
 
 
 def test_our_own_spreadsheet_reads_back(read):

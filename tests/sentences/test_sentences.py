@@ -28,6 +28,7 @@ def run(tmp_path_factory):
 def test_a_vector_depends_on_its_own_text_alone():
     together = embed(PAIR[0], ["A1 a200", "", "unknown", "a7"])
     assert np.linalg.norm(together, axis=1) == pytest.approx([1, 0, 0, 1])
+    assert embed(PAIR[0], []).shape == (0, 64)
     assert together[0] == pytest.approx(embed(PAIR[0], ["a200 a1 unknown"])[0], abs=1e-6)
 
 
@@ -67,6 +68,8 @@ def test_text_files(tmp_path):
     assert read_texts(path) == ["label\ttext", "x\tone", "", "y\ttwo"]
     assert read_texts(path, documents=True) == ["label\ttext x\tone", "y\ttwo"]
     assert read_labelled(path) == (["one", "two"], ["x", "y"])
+    path.write_text('id\ttext\tlabel\n1\t"a ""b"""\t"X"\n2\t"Hi" he said\tx\n')
+    assert read_labelled(path) == (['a "b"', '"Hi" he said'], ["x", "x"])
     path.write_text("x,one\n")
     with pytest.raises(ClweError, match="line 1: expected a label, a tab"):
         read_labelled(path)
