@@ -8,7 +8,9 @@ from scipy.sparse import csr_array
 from mlm_clwe.core.embeddings import unit_rows
 from mlm_clwe.evaluation.spaces import Space
 
-SMOOTHING = 1e-3
+# Above SIF's usual 0.001, because in a small corpus the frequent words carry the topic.
+SMOOTHING = 0.02
+UNSEEN_WEIGHT = 0.5  # a vector guessed from spelling is often wrong
 _CENTRE_WORDS = 50_000
 
 
@@ -18,7 +20,8 @@ def word_weights(rows: np.ndarray, vocabulary: int) -> tuple[np.ndarray, np.ndar
     Ranks stand in for counts, which a vector file does not hold.
     """
     probabilities = 1 / ((rows + 1) * np.log(vocabulary + 1))
-    return probabilities, SMOOTHING / (SMOOTHING + probabilities)
+    trust = np.where(rows < vocabulary, 1, UNSEEN_WEIGHT)
+    return probabilities, trust * SMOOTHING / (SMOOTHING + probabilities)
 
 
 def pool_words(space: Space, texts: Sequence[Sequence[str]]) -> np.ndarray:
