@@ -16,8 +16,8 @@ from mlm_clwe.core.files import read_lines
 
 _CURVES = {
     "loss": "Training loss",
-    "perplexity": "Perplexity on held-out text",
-    "alignment": "Alignment score (no dictionary)",
+    "perplexity": "Held-out perplexity",
+    "alignment": "Alignment score",
 }
 _MOST_POINTS = 1000
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
