@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def _read_dictionaries(
     return {
         language: source
         if isinstance(source, Lexicon)
-        else read_lexicon(source, corpus.of(language)["encoding"], (hub, language))
+        else read_lexicon(Path(source), corpus.of(language)["encoding"], (hub, language))
         for language, source in given.items()
     }
 

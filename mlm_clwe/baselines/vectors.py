@@ -40,7 +40,7 @@ class _Sentences:
         words, tokens = list(corpus.vocabulary), np.asarray(corpus.tokens)
         for start, end in itertools.pairwise(corpus.offsets):
             yield [
-                swaps[token][self.random.integers(len(swaps[token]))]
+                swaps[token][int(self.random.integers(len(swaps[token])))]
                 if token in swaps and self.random.random() < _SWITCH_RATE
                 else words[token]
                 for token in tokens[start:end].tolist()

@@ -63,7 +63,7 @@ def _find_pairs(problem: Problem, recipe: Recipe, label: str) -> tuple[Tensor, d
 
 
 def _two_languages(spaces: Sequence[Tensor], pairs: Tensor, recipe: Recipe) -> list[list[Step]]:
-    """The first language is the papers' source. A rotation goes to the second, as it is the same."""
+    """The first language is the papers' source; a mere rotation is handed to the second."""
     fit = recipe.solver(*spaces, pairs)
     if not fit.target and [step.operation for step in fit.source] == ["rotate"]:
         return [[], [Step("rotate", fit.source[0].weights[0].T)]]
@@ -95,7 +95,8 @@ def _rotate_jointly(
         for other in others:
             found = with_hub.get((own, other))
             if found is None:
-                found = induce(*(spaces[n][:_JOINT_WORDS] @ turns[n] for n in (own, other))).pairs
+                left, right = (spaces[n][:_JOINT_WORDS] @ turns[n] for n in (own, other))
+                found = induce(left, right).pairs
             cross += spaces[own][found[:, 0]].T @ spaces[other][found[:, 1]] @ turns[other]
         turns[own] = nearest_orthogonal(cross)
 

@@ -1,6 +1,6 @@
 """What is done to each language's vectors before they are compared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import torch
 from torch import Tensor
@@ -26,7 +26,7 @@ def _unit(rows: Tensor) -> Step:
     return Step("unit")
 
 
-NORMALISERS: dict[str, list[Callable[[Tensor], Step]]] = {
+NORMALISERS: dict[str, Sequence[Callable[[Tensor], Step]]] = {
     "unit": [_unit],
     "centre": [_centre],
     "iterative": [_unit, _centre] * _ITERATIVE_ROUNDS + [_unit],

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.validation import require
 
 RECIPES = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
 
@@ -31,10 +31,9 @@ class SelfLearningSettings:
     """The most rounds at one vocabulary size and one value of `keep`."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.keep <= 1:
-            raise ClweError(f"keep must be above 0 and at most 1, not {self.keep}")
-        if min(self.words, self.first_words, self.patience, self.rounds) < 1:
-            raise ClweError("words, first_words, patience and rounds start at 1")
+        require(self, "keep", 0 < self.keep <= 1, "above 0 and at most 1")
+        for name in ("words", "first_words", "patience", "rounds"):
+            require(self, name, getattr(self, name) >= 1, "1 or more")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,6 @@ class VectorSettings:
     """gensim's threads. With more than one, a seed no longer fixes the result."""
 
     def __post_init__(self) -> None:
-        if min(self.dimensions, self.window, self.epochs, self.workers) < 1:
-            raise ClweError("dimensions, window, epochs and workers start at 1")
-        if self.model == "counts" and self.corpus != "separate":
-            raise ClweError("counts are taken in each language alone; set corpus to separate")
+        require(self, "dimensions", self.dimensions >= 1, "1 or more")
+        alone = self.model != "counts" or self.corpus == "separate"
+        require(self, "corpus", alone, "separate for counts")

@@ -146,7 +146,7 @@ def retrieve(
         csls.unit_tensor(source.matrix, device),
         csls.unit_tensor(target.matrix[usable], device),
         source.words,
-        [target.words[row] for row in usable],
+        [target.words[row] for row in usable.tolist()],
         settings,
     )
     queries = torch.tensor(np.asarray(rows), dtype=torch.long, device=device)

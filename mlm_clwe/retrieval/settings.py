@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.validation import require
 
 RULES = ("csls", "nn", "inverted-softmax", "corrected-rank", "assignment", "transport")
 
@@ -22,9 +22,8 @@ class RetrievalSettings:
     """Find the neighbours behind CSLS penalties with faiss, and log their recall."""
 
     def __post_init__(self) -> None:
-        if self.rule not in RULES:
-            raise ClweError(f"unknown retrieval rule '{self.rule}'; choose from {', '.join(RULES)}")
-        if self.neighbours < 1 or not self.temperature > 0 or not 0 <= self.spelling < math.inf:
-            raise ClweError("neighbours and temperature must be above 0, and spelling 0 or more")
-        if self.approximate and self.rule != "csls":
-            raise ClweError(f"approximate search is for csls, not for {self.rule}")
+        require(self, "rule", self.rule in RULES, f"one of {', '.join(RULES)}")
+        require(self, "neighbours", self.neighbours >= 1, "1 or more")
+        require(self, "temperature", 0 < self.temperature < math.inf, "above 0")
+        require(self, "spelling", 0 <= self.spelling < math.inf, "0 or more")
+        require(self, "rule", self.rule == "csls" or not self.approximate, "csls when approximate")

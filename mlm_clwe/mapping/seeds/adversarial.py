@@ -27,18 +27,22 @@ _CHECKS = 20
 class _Critic(nn.Module):
     """Tells real vectors from mapped ones: a classifier for "gan", else a Wasserstein critic."""
 
-    def __init__(self, example: Tensor, hidden: int, loss: Loss) -> None:
+    def __init__(self, example: Tensor, width: int, loss: Loss) -> None:
         super().__init__()
-        self.loss, self.scale = loss, example.shape[1] ** 0.5
-        self.first, self.second = nn.Linear(example.shape[1], hidden), nn.Linear(hidden, hidden)
+        inputs, hidden = example.shape[1], width * example.shape[1]
+        self.loss, self.scale = loss, inputs**0.5  # gives unit vectors entries of size 1
+        self.first, self.second = nn.Linear(inputs, hidden), nn.Linear(hidden, hidden)
         self.last = nn.Linear(hidden, 1)
         self.to(example.device)
         self.optimiser = torch.optim.Adam(self.parameters(), _CRITIC_RATE, _BETAS, fused=True)
 
     def forward(self, rows: Tensor, noisy: bool = False) -> tuple[Tensor, Tensor]:
         """Scores, higher for real vectors, and the features behind them."""
-        inputs = dropout(rows * self.scale, _DROPOUT, noisy)
-        features = leaky_relu(self.second(leaky_relu(self.first(inputs), 0.2)), 0.2)
+        inputs = dropout(rows * self.scale, _DROPOUT, noisy and self.loss == "gan")
+        hidden = dropout(
+            leaky_relu(self.first(inputs), 0.2), _DROPOUT, noisy and self.loss != "gan"
+        )
+        features = leaky_relu(self.second(hidden), 0.2)
         return self.last(features)[:, 0], features
 
     def cost(self, rows: Tensor, real: bool, noisy: bool = False) -> Tensor:
@@ -86,9 +90,10 @@ def _play(
 
     The game does not converge, so the pairs come from the moment when `spaces` agreed best.
     """
+    best, kept = -torch.inf, spaces()
+    rate /= len(maps[0]) ** 0.5  # the size of a rotation's entries
     weights = [part.requires_grad_() for part in (*maps, *others)]
     optimiser = torch.optim.Adam(weights, rate, _BETAS, fused=True)
-    best = -torch.inf
     for step in counted(steps, "Adversarial training"):
         optimiser.param_groups[0]["lr"] = rate * min(1, 4 * (1 - step / steps))
         optimiser.zero_grad()
@@ -108,21 +113,23 @@ def adversarial(
     problem: Problem,
     *,
     loss: Loss = "gan",
-    words: int = 4000,
-    hidden: int = 256,
+    words: int = 2000,
+    width: int = 3,
     batch: int = 128,
-    critic_steps: int = 2,
-    steps: int = 5000,
-    rate: float = 0.003,
+    critic_steps: int = 1,
+    steps: int = 3000,
+    rate: float = 0.15,
     orthogonality: float = 0.1,
 ) -> Tensor:
     """One map against one critic, pulled towards a rotation after each step.
 
     "gan" is the loss of Conneau et al. (2018). The others are Wasserstein losses, whose critic
     is bounded by weight clipping, a gradient penalty, or that penalty and a consistency term.
+    The critic has two layers of `width` units for each dimension. `rate` is high on purpose: with
+    small steps the map only matches the covariances, and keeps its wrong signs.
     """
     source, target = problem.head(words)
-    matrix, critic = problem.start(), _Critic(source, hidden, loss)
+    matrix, critic = problem.start(), _Critic(source, width, loss)
 
     def turn() -> Tensor:
         for _ in range(critic_steps):
@@ -135,12 +142,12 @@ def adversarial(
 def adversarial_autoencoder(
     problem: Problem,
     *,
-    words: int = 4000,
-    hidden: int = 256,
+    words: int = 2000,
+    width: int = 3,
     batch: int = 128,
-    critic_steps: int = 2,
-    steps: int = 5000,
-    rate: float = 0.003,
+    critic_steps: int = 1,
+    steps: int = 3000,
+    rate: float = 0.15,
     orthogonality: float = 0.1,
     cycle: float = 5.0,
 ) -> Tensor:
@@ -153,7 +160,7 @@ def adversarial_autoencoder(
     maps = [start, start.T.clone()]
     # The identity is an exact autoencoder, which saves pre-training one.
     encoders, decoders = ([torch.eye(len(start)).to(start) for _ in sides] for _ in range(2))
-    critics = [_Critic(side, hidden, "gan") for side in sides]
+    critics = [_Critic(side, width, "gan") for side in sides]
 
     def codes(side: int) -> Tensor:
         return sample(sides[side], batch) @ encoders[side]

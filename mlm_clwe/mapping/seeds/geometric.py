@@ -1,5 +1,6 @@
 """Seeds from the shape of each space."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -14,7 +15,9 @@ _ICP_FIRST_AXES = 6
 
 
 def _match_sorted(source: Tensor, target: Tensor) -> Tensor:
-    left, right = (normalise(rows.sort().values)[0] for rows in (source, target))
+    # NumPy's sort is vectorised, and torch's on the CPU is not.
+    ordered = (torch.from_numpy(np.sort(rows.cpu().numpy())).to(rows) for rows in (source, target))
+    left, right = (normalise(rows)[0] for rows in ordered)
     return induce(left, right, "union").pairs
 
 

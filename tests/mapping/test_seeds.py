@@ -1,0 +1,103 @@
+"""Each seed method alone, with no self-learning, on a target whose rows are shuffled."""
+
+import pytest
+import torch
+
+from mlm_clwe.mapping.methods import SEEDS
+from mlm_clwe.mapping.normalise import normalise
+from mlm_clwe.mapping.seeds.problem import Problem
+from mlm_clwe.mapping.solvers.orthogonal import procrustes
+from mlm_clwe.retrieval.hardware import choose_device
+from tests.mapping.planted import accuracy, planted
+
+GAME = {"width": 8, "batch": 200, "critic_steps": 2, "steps": 300, "rate": 0.02}
+# The searches that are local start about 75 degrees away, the others from any rotation.
+LOCAL = [
+    ("adversarial", GAME | {"loss": "gan"}),
+    ("adversarial", GAME | {"loss": "clipping"}),
+    ("adversarial", GAME | {"loss": "penalty"}),
+    ("adversarial", GAME | {"loss": "consistency"}),
+    ("adversarial-autoencoder", GAME),
+    ("sinkhorn", {"steps": 100, "rate": 0.03}),
+    ("density-matching", {"steps": 150, "rate": 0.03}),
+]
+GLOBAL = [
+    ("sorted-similarities", {}),
+    ("icp", {"rounds": 5}),
+    ("gromov-wasserstein", {}),
+    ("wasserstein-procrustes", {"steps": 200}),
+]
+ORDER = torch.randperm(200, generator=torch.Generator().manual_seed(0))
+
+
+def shuffled_problem(turn, source_words=(), target_words=()):
+    spaces = planted(len(ORDER), dimensions=8, noise=0.01, turn=turn, clusters=6)
+    source, target = (normalise(rows.to(choose_device()))[0] for rows in spaces)
+    return Problem(source, target[ORDER], source_words, target_words)
+
+
+def recovered(problem, pairs):
+    source, target = procrustes(problem.source, problem.target, pairs).apply(
+        problem.source, problem.target
+    )
+    return accuracy(source[ORDER], target)
+
+
+@pytest.mark.device
+@pytest.mark.parametrize(
+    ("name", "options", "turn"),
+    [(*case, 1.3) for case in LOCAL] + [(*case, None) for case in GLOBAL],
+    ids=[options.get("loss", name) for name, options in LOCAL + GLOBAL],
+)
+def test_each_search_recovers_a_planted_map(name, options, turn):
+    torch.manual_seed(0)
+    problem = shuffled_problem(turn)
+    with_identity = SEEDS["shared"](problem)
+    assert recovered(problem, with_identity) < 0.3
+    assert recovered(problem, SEEDS[name](problem, **options)) > 0.9
+
+
+def test_shared_recovers_a_small_turn():
+    problem = shuffled_problem(0.5)
+    assert accuracy(problem.source[ORDER], problem.target) < 0.9
+    assert recovered(problem, SEEDS["shared"](problem)) > 0.95
+
+
+def test_sorted_profiles_match_rows_whatever_the_order_of_their_columns():
+    torch.manual_seed(0)
+    counts = torch.randn(200, 200).exp()
+    target = counts[ORDER][:, ORDER] + 0.01 * torch.randn(200, 200)
+    pairs = SEEDS["sorted-profiles"](Problem(counts, target, (), ()))
+    assert (pairs[:, 0] == ORDER[pairs[:, 1]]).float().mean() > 0.95
+
+
+NUMERALS = [(word, word) for word in ("1", "2", "10", "42", "100", "1999", "2000", "٣")]
+SAME = [("paris", "paris"), (",", ",")]
+COGNATES = [
+    *[
+        ("national", "nacional"),
+        ("problem", "problema"),
+        ("music", "musica"),
+        ("family", "familia"),
+    ],
+    *[("president", "presidente"), ("animal", "animales"), ("person", "persona")],
+]
+UNLIKE = [("dog", "perro"), ("pan", "pan2"), ("house", "casa")]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("numerals", NUMERALS),
+        ("identical", NUMERALS + SAME),
+        ("cognates", NUMERALS[5:7] + SAME[:1] + COGNATES),
+    ],
+)
+def test_spelling_seeds_find_their_pairs_and_the_map(name, expected):
+    words = NUMERALS + SAME + COGNATES + UNLIKE
+    words += [(f"s{chr(0x430 + n)}", f"t{chr(0x1200 + n)}") for n in range(200 - len(words))]
+    source_words, target_words = [s for s, _ in words], [words[row][1] for row in ORDER]
+    problem = shuffled_problem(None, source_words, target_words)
+    pairs = SEEDS[name](problem)
+    assert [(source_words[s], target_words[t]) for s, t in pairs.tolist()] == expected
+    assert recovered(problem, pairs) > 0.9
