@@ -133,11 +133,11 @@ def read_lexicon(
         logger.warning("%s: %d more lines skipped", path, len(unusable) - _LISTED)
     if not rows:
         raise ClweError(f"{path}: holds no word pairs")
-    pairs = [pair for row in rows for pair in product(_senses(row.first), _senses(row.second))]
+    pairs = [pair for row in rows for pair in product(senses(row.first), senses(row.second))]
     return Lexicon(pairs, str(path), tuple(unusable))
 
 
-def _senses(cell: str) -> list[str]:
+def senses(cell: str) -> list[str]:
     senses = [sense.strip() for sense in _SENSE_BREAK.split(cell) if sense.strip()]
     # A comma that divides nothing is part of the word: MUSE lists `however,`.
     return senses if len(senses) > 1 else [cell.rstrip("; ") or cell]
