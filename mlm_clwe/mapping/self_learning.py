@@ -55,7 +55,7 @@ def self_learn(
             progress.set_postfix(words=words, cosine=f"{found.quality:.4f}")
             if found.quality > best + settings.tolerance:
                 best, stalled = found.quality, 0
-            if stalled >= (settings.patience if keep < 1 else 1):
+            if stalled >= (settings.dropout_patience if keep < 1 else settings.patience):
                 break
     return found
 

@@ -23,8 +23,10 @@ class SelfLearningSettings:
     """How many neighbours make a CSLS penalty; 0 matches by cosine alone."""
     keep: float = 1.0
     """The chance that a candidate is seen, at first. It doubles each time the loop settles."""
-    patience: int = 10
-    """While candidates are dropped, the loop has settled after this many rounds without gain."""
+    patience: int = 1
+    """The loop has settled after this many rounds without gain."""
+    dropout_patience: int = 10
+    """The same, while candidates are dropped."""
     tolerance: float = 1e-4
     """The least rise in the mean cosine of best matches that counts as a gain."""
     rounds: int = 200
@@ -32,7 +34,7 @@ class SelfLearningSettings:
 
     def __post_init__(self) -> None:
         require(self, "keep", 0 < self.keep <= 1, "above 0 and at most 1")
-        for name in ("words", "first_words", "patience", "rounds"):
+        for name in ("words", "first_words", "patience", "dropout_patience", "rounds"):
             require(self, name, getattr(self, name) >= 1, "1 or more")
 
 

@@ -2,6 +2,6 @@
 vectors: {model: counts, dimensions: 5000}
 normalise: [unit, centre, unit, clip]
 seed: sorted-profiles
-self_learning: {matching: union, words: 5000, first_words: 1000}
+self_learning: {matching: union, words: 5000, first_words: 500, patience: 4}
 loop_solver: profiles
 solver: {method: profiles, dimensions: 300}

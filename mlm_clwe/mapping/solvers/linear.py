@@ -116,8 +116,9 @@ def profiles(source: Tensor, target: Tensor, pairs: Tensor, *, dimensions: int =
 
     With `dimensions`, an SVD of the paired words' profiles makes them that short.
     """
-    pairs = pairs[(pairs < source.shape[1]).all(1)].unique(dim=0)
-    fit = Fit([Step("columns", pairs[:, 0])], [Step("columns", pairs[:, 1])])
+    pairs, repeats = pairs[(pairs < source.shape[1]).all(1)].unique(dim=0, return_counts=True)
+    weights = repeats.sqrt()  # as if the column stood there that often
+    fit = Fit([Step("columns", pairs[:, 0], weights)], [Step("columns", pairs[:, 1], weights)])
     if not dimensions:
         return fit
     x, z = map(torch.nn.functional.normalize, fit.apply(*paired(source, target, pairs)))
