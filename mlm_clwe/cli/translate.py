@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.space_arguments import add_direction
 from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import atomic_write, decode_lines
+from mlm_clwe.core.files import atomic_write, check_new_file, decode_lines
 
 if TYPE_CHECKING:
     from mlm_clwe.core.run import Run, Translation
@@ -25,8 +26,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("run", metavar="RUN", help="the folder of a finished run")
     add("words", metavar="WORD", nargs="*", help="words to look up (default: standard input)")
-    add("--from", dest="source", metavar="LANGUAGE", help="default: the run's first language")
-    add("--to", dest="target", metavar="LANGUAGE", help="default: the run's next language")
+    add_direction(parser)
     add("--all", action="store_true", help="translate every word, the most frequent first")
     add("--top", type=int, metavar="N", help="candidates for each word (default: 5; 1 with --all)")
     add("--min-confidence", type=float, default=0.0, metavar="P", help="from 0 (default) to 1")
@@ -81,8 +81,8 @@ def _render(entries: Sequence["Translation"], fields: Sequence[str], style: str)
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
-    if options.out and options.out.exists():
-        raise ClweError(f"{options.out}: exists already; name a new file, or remove it")
+    if options.out:
+        check_new_file(options.out)
 
     from mlm_clwe.core.run import Translation, load
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlm_clwe.core.confidence import confidence
+from mlm_clwe.core.answers import Answers
+from mlm_clwe.core.confidence import confidence, signs
 from mlm_clwe.core.embeddings import Embeddings, unit_rows
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike, read_json
@@ -26,7 +27,7 @@ class Translation(NamedTuple):
     target: str
     rank: int
     confidence: float
-    """The estimated chance, from 0 to 1, that the translation is right."""
+    """The estimated chance, from 0 to 1, that the translation is right; 1 if the user said so."""
     cosine: float
     unseen: bool
     """The source word has no vector of its own, and got one from its spelling."""
@@ -139,22 +140,29 @@ class Run:
     ) -> Iterator[Translation]:
         language, own, other = self._language(source), self[source], self[target]
         around = Neighbourhoods.load(self.folder / LOOKUP, source, target)
+        answers = Answers.load(self.folder).between(source, target)
+        score = self.pair(source, target)["evidence"]["score"]
         spelt = map(language.spell, own.words if words is None else words)
         while block := list(islice(spelt, _BLOCK_SCORES // len(other) + 1)):
             queries = unit_rows(np.stack([language.vector(word) for word in block]))
             own_rows = np.array([own.index.get(word, len(own)) for word in block])
-            found = search(queries, own_rows, other.matrix, around, top)
-            chances = confidence(found, own_rows)
+            depth = top + max(len(answers.get(word, ())) for word in block)
+            found = search(queries, own_rows, other.matrix, around, depth)
+            chances = confidence(signs(found, own_rows, block, other.words, score))
             usable = np.isfinite(found.scores) & queries.any(axis=1, keepdims=True)
-            for query, place in np.argwhere(usable).tolist():
-                yield Translation(
-                    source=block[query],
-                    target=other.words[found.rows[query, place]],
-                    rank=place + 1,
-                    confidence=round(float(chances[query, place]), 3),
-                    cosine=round(float(found.cosines[query, place]), 3),
-                    unseen=block[query] not in own,
-                )
+            for at, word in enumerate(block):
+                given = answers.get(word, {})
+                ranked = [
+                    (answer, 1.0, queries[at] @ unit_rows(self.vector(answer, target)))
+                    for answer in given
+                    if given[answer]
+                ]
+                for place in np.flatnonzero(usable[at]):
+                    if (candidate := other.words[found.rows[at, place]]) not in given:
+                        ranked.append((candidate, chances[at, place], found.cosines[at, place]))
+                for rank, (candidate, *numbers) in enumerate(ranked[:top], 1):
+                    chance, cosine = (round(float(number), 3) for number in numbers)
+                    yield Translation(word, candidate, rank, chance, cosine, word not in own)
 
     def to_torch(self, *languages: str, freeze: bool = True) -> TorchTable:
         """One embedding table for the named languages, or for all. Needs torch, not Lightning."""

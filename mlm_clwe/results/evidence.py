@@ -43,9 +43,10 @@ class Evidence(NamedTuple):
 
     @property
     def score(self) -> float:
-        """Points above chance, of both tests together."""
+        """Points above chance in both tests. Frequency, no proof alone, gives half at most."""
         associations = self.associations_kept - self.associations_kept_by_chance
-        return associations + self.frequencies_kept - self.frequencies_kept_by_chance
+        frequencies = self.frequencies_kept - self.frequencies_kept_by_chance
+        return associations + min(frequencies, associations)
 
 
 def _sentence_matrix(embeddings: Embeddings, corpus: Corpus) -> sparse.csr_array:

@@ -1,6 +1,7 @@
 """Say, without a dictionary, whether each pair of languages is aligned, why, and what to try."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +10,7 @@ import torch
 from mlm_clwe.core.embeddings import Embeddings
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.results.evidence import (
+    Associations,
     Evidence,
     gather_evidence,
     text_associations,
@@ -57,16 +59,17 @@ def judge(
 ) -> list[dict[str, Any]]:
     """The `pairs` of a summary: one entry for every two languages."""
     texts = {corpus.language: corpus for corpus in corpora or ()}
-    has_text = all(each.language in texts for each in embeddings)
-    associations = {
-        each: text_associations(each, texts[each.language])
-        if has_text
-        else vector_associations(each, device)
-        for each in embeddings
-    }
+
+    @cache
+    def associations(space: Embeddings, from_text: bool) -> Associations:
+        if from_text:
+            return text_associations(space, texts[space.language])
+        return vector_associations(space, device)
+
     pairs = []
     for source, target in combinations(embeddings, 2):
-        sides = associations[source], associations[target]
+        from_text = source.language in texts and target.language in texts
+        sides = associations(source, from_text), associations(target, from_text)
         evidence = gather_evidence((source, target), sides, device)
         verdict, reason = decide(evidence)
         pairs.append(

@@ -1,0 +1,41 @@
+"""`mlm-clwe add-language`: one more language in the space of a finished run."""
+
+from mlm_clwe.cli.arguments import add_corpus_options, corpus_options, parse_settings, parse_sources
+from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.corpus.settings import CorpusSettings
+
+
+def main(arguments: list[str]) -> None:
+    parser = verb_parser("add-language")
+    add = parser.add_argument
+    add("run", metavar="RUN", help="the folder of a finished run, which is left as it is")
+    add("source", metavar="LANGUAGE=PATH", help="text, or a vector file (.vec, .bin or .npz)")
+    add("--out", required=True, metavar="RUN", help="a new folder for the larger run")
+    add("--dictionary", metavar="FILE", help="pairs from the run's first language to the new one")
+    add("--recipe", default="vecmap", help="how `align` maps a vector file (default: vecmap)")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change the run's settings for the new text, as in stages.lstm=false, or the recipe",
+    )
+    add("--device", default="auto", help="auto (the default), cpu or cuda")
+    add_corpus_options(parser)
+    given = parser.parse_args(arguments)
+    ((language, source),) = parse_sources([given.source]).items()
+
+    from mlm_clwe.review.add_language import add_language
+
+    run = add_language(
+        given.run,
+        language,
+        source,
+        given.out,
+        dictionary=given.dictionary,
+        settings=parse_settings(given.set),
+        corpus=CorpusSettings(**corpus_options(given)),
+        recipe=given.recipe,
+        device=given.device,
+    )
+    print(f"The run with {', '.join(run.languages)} is in {run.folder}")

@@ -1,0 +1,81 @@
+import csv
+
+import pytest
+
+from mlm_clwe.core.answers import Answers
+from mlm_clwe.core.errors import ClweError
+from mlm_clwe.review.sheet import read_review_sheet, write_review_sheet
+from tests.results.spaces import planted_run, planted_spaces, write_run
+
+SHEET = """en,de,right (y/n),correction (de),confidence
+dog,hund,y,,0.5
+horse,der,n,,0.5
+girl,pferd,,"Mädchen; Maid",0.5
+the,hund,,,0.5
+'=,'@,Yes,,0.5
+"""
+ANSWERS = {
+    "dog": {"hund": True},
+    "horse": {"der": False},
+    "girl": {"pferd": False, "mädchen": True, "maid": True},
+    "=": {"@": True},
+}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return planted_run(tmp_path_factory.mktemp("run"))
+
+
+def read(run, folder, content):
+    (folder / "sheet.csv").write_bytes(content.encode())
+    return read_review_sheet(run, folder / "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHEET,
+        "\ufeff" + SHEET.replace("\n", "\r\n"),
+        SHEET.replace(",", ";").replace("0.5", "0,5"),
+        SHEET.replace(",", "\t"),
+        SHEET.replace(",y,", ",TRUE,").replace(",n,", ", 0 ,"),
+        "My review,,,,\n\n" + SHEET.replace("en,de", "EN,DE") + ",,,,\n",
+        SHEET.replace(",,0.5", ""),
+    ],
+)
+def test_a_sheet_as_spreadsheets_save_it(run, tmp_path, content):
+    answers = read(run, tmp_path, content)
+    assert answers.between("en", "de") == ANSWERS
+    assert answers.between("de", "en")["der"] == {"horse": False}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("dog,hund\n", "is it a review sheet"),
+        (SHEET.replace("en,de", "en,fr"), "line 1: expected columns for two of en, de"),
+        (SHEET.replace(",n,", ",pferd,"), "line 3: 'pferd' .* neither y nor n"),
+        (SHEET.replace("dog,", ","), "line 2: an answer without its word"),
+        (SHEET.replace('Maid"', "Maid"), "unexpected end of data"),
+        (SHEET.partition("dog")[0], "no row has an answer"),
+    ],
+)
+def test_a_bad_sheet_names_the_cause(run, tmp_path, content, message):
+    with pytest.raises(ClweError, match=message):
+        read(run, tmp_path, content)
+
+
+def test_doubtful_words_are_asked_first_and_settled_ones_never(tmp_path):
+    english, german = planted_spaces()
+    german.matrix[1:3] *= -1  # dog and horse have no counterpart now
+    run = write_run(tmp_path / "run", [english, german])
+    answers = Answers()
+    answers.add("de", "hund", "en", "dog", True)
+    answers.save(run.folder)
+    write_review_sheet(run, tmp_path / "sheet.tsv", rows=3)
+    with (tmp_path / "sheet.tsv").open(encoding="utf-8-sig") as file:
+        asked = [row["en"] for row in csv.DictReader(file, delimiter="\t")]
+    assert len(asked) == 3 and asked[0] == "horse" and "dog" not in asked
+    with pytest.raises(ClweError, match="exists already"):
+        write_review_sheet(run, tmp_path / "sheet.tsv")
