@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mlm_clwe.lm.bags import keep_chances, other_words
 from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.recurrent import Packing, TwoWayLSTM
 from mlm_clwe.lm.settings import ModelSettings
@@ -67,6 +68,7 @@ class MultilingualLM(nn.Module):
         self.sizes = [each.size for each in vocabularies]
         self.table = WordTable(vocabularies, settings)
         self.swaps = AnchorSwaps(int(self.table.first[-1]), settings.anchor_rate)
+        self.bag_chances = [keep_chances(np.asarray(each.counts)) for each in vocabularies]
         self.lstm = TwoWayLSTM(settings)
         self.projection: nn.Module = nn.Identity()
         if settings.projection:
@@ -96,7 +98,10 @@ class MultilingualLM(nn.Module):
         )
 
     def forward(self, batch: Sequence[Sentences]) -> tuple[Tensor, Tensor]:
-        """For each language, the cross-entropy summed over both directions, and its term count."""
+        """For each language, the cross-entropy summed over both directions, and its term count.
+
+        In training the sum includes the bag-of-words loss, if that has a weight.
+        """
         ids, lengths = zip(*(sentences.flatten() for sentences in batch), strict=True)
         walk = _Walk(np.concatenate(lengths))
         languages = np.arange(len(batch))
@@ -119,6 +124,16 @@ class MultilingualLM(nn.Module):
         counts = [len(at) for at in positions]
         by_language = states.index_select(0, self._tensor(np.concatenate(positions))).split(counts)
         losses = list(map(self._loss, by_language, class_vectors, contests))
+        if self.training and self.settings.bag_weight:
+            kept, bags = self._bags(ids, lengths, read_vectors, np.searchsorted(inputs, symbols))
+            predicted = walk.predicts[0]
+            for language, at in enumerate(positions):
+                # The forward direction comes first, and has each token as a target once.
+                tokens = predicted[at[at < len(predicted)]]
+                rows = np.flatnonzero(np.isin(tokens, kept))
+                contexts = bags.index_select(0, self._tensor(np.searchsorted(kept, tokens[rows])))
+                loss = self._bag_loss(contexts, class_vectors[language], contests[language], rows)
+                losses[language] = losses[language] + loss
         return torch.stack(losses), self._tensor(np.array(counts))
 
     @torch.no_grad()
@@ -166,6 +181,27 @@ class MultilingualLM(nn.Module):
                 states = self.projection(states)
         _, bias, targets, corrections = contest
         return linear_cross_entropy(states, vectors, bias, targets, corrections)
+
+    def _bags(
+        self,
+        ids: Sequence[np.ndarray],
+        lengths: Sequence[np.ndarray],
+        vectors: Tensor,
+        places: np.ndarray,
+    ) -> tuple[np.ndarray, Tensor]:
+        """The flat tokens that stand in bags in this step, and each one's bag of other words."""
+        chances = np.concatenate([self.bag_chances[i][each] for i, each in enumerate(ids)])
+        kept = np.flatnonzero(torch.rand(len(chances)).numpy() < chances)
+        sentences = np.searchsorted(np.concatenate(lengths).cumsum(), kept, "right")
+        return kept, other_words(vectors.index_select(0, self._tensor(places[kept])), sentences)
+
+    def _bag_loss(
+        self, bags: Tensor, vectors: Tensor, contest: _Contest, rows: np.ndarray
+    ) -> Tensor:
+        # Thinning flattens the frequencies to about their square root.
+        bias, targets = contest.bias.detach() / 2, contest.targets[self._tensor(rows)]
+        loss = linear_cross_entropy(bags, vectors, bias, targets, contest.corrections)
+        return self.settings.bag_weight * loss
 
     def _vectors(self, groups: Sequence[np.ndarray]) -> Sequence[Tensor]:
         """The vectors of each group of symbols. A symbol is composed, and dropped out, once."""

@@ -12,7 +12,7 @@ class ModelSettings:
 
     embedding_size: int = 192
     """Dimensions of a word vector."""
-    hidden_size: int = 192
+    hidden_size: int = 128
     """Dimensions of each LSTM's state."""
     layers: int = 1
     """Layers in each direction's LSTM."""
@@ -22,9 +22,9 @@ class ModelSettings:
     """Map LSTM states linearly before the softmax. Needed if the two sizes differ."""
     output_bias: bool = True
     """Give each word a bias in the softmax, so that its vector need not encode its frequency."""
-    dropout: float = 0.3
+    dropout: float = 0.15
     """Dropout on the output of each LSTM layer."""
-    embedding_dropout: float = 0.2
+    embedding_dropout: float = 0.15
     """Dropout on word vectors, with one mask for each distinct word of a step."""
     subwords: Literal["none", "ngrams", "pieces"] = "ngrams"
     """Units that all languages share: character n-grams or sentencepiece pieces."""
@@ -34,10 +34,12 @@ class ModelSettings:
     """Longest character n-gram."""
     max_subwords: int = 200_000
     """Most n-grams or pieces to keep."""
-    negatives: int = 512
+    negatives: int = 192
     """Words sampled for each language's softmax in a step; 0 gives the full softmax."""
-    anchor_rate: float = 0.3
+    anchor_rate: float = 0.5
     """Chance that a word with a sure anchor is read as its partner in training."""
+    bag_weight: float = 2.0
+    """Weight of a second loss, which predicts a word from the rest of its sentence as a bag."""
     init_range: float = 0.1
     """Weights start uniform between minus and plus this."""
 
@@ -48,7 +50,8 @@ class ModelSettings:
         for name in ("dropout", "embedding_dropout"):
             require(self, name, 0 <= getattr(self, name) <= 0.99, "from 0 to 0.99")
         require(self, "anchor_rate", 0 <= self.anchor_rate <= 1, "from 0 to 1")
-        require(self, "negatives", self.negatives >= 0, "0 or more")
+        for name in ("negatives", "bag_weight"):
+            require(self, name, getattr(self, name) >= 0, "0 or more")
         require(self, "max_ngram", self.max_ngram >= self.min_ngram, "min_ngram or more")
         known = self.subwords in ("none", "ngrams", "pieces")
         require(self, "subwords", known, "none, ngrams or pieces")
@@ -62,9 +65,9 @@ class OptimiserSettings:
 
     name: Literal["lazy-adamw", "adamw", "sgd"] = "lazy-adamw"
     """lazy-adamw visits only the word and subword rows that a step used; adamw visits them all."""
-    learning_rate: float = 0.005
+    learning_rate: float = 0.015
     """The step size, before any schedule."""
-    weight_decay: float = 0.01
+    weight_decay: float = 0.05
     """Share of each weight removed in a step, for each unit of learning rate; 0 gives Adam."""
     clip_norm: float = 5.0
     """Longest gradient allowed, over all weights; 0 switches clipping off."""

@@ -30,6 +30,8 @@ class Stages:
     """Train the language model."""
     refine: bool = True
     """Refine the vectors by Procrustes self-learning."""
+    cross_validation: bool = True
+    """Measure accuracy on a dictionary's pairs, which costs two more searches for anchors."""
 
     def __post_init__(self) -> None:
         if not self.lstm and not (self.anchors and self.refine):
@@ -40,7 +42,7 @@ class Stages:
 class TrainingSettings:
     """The length of training, its batches and its schedule."""
 
-    effort: float = 5.0
+    effort: float = 2.5
     """Passes over a text of a million tokens a language; 16 times the text gets half as many."""
     epochs: float | None = None
     """Passes over the text, whatever its size; replaces `effort`."""
@@ -50,7 +52,7 @@ class TrainingSettings:
     """Train for at most this many steps."""
     max_minutes: float | None = None
     """Shorten the schedule to fit this time. The result then depends on the machine's speed."""
-    batch_tokens: int = 512
+    batch_tokens: int = 1280
     """Tokens in a step for the average language, over all processes."""
     batch_sentences: int | None = None
     """Sentences in a step for every language; replaces `batch_tokens` and `temperature`."""

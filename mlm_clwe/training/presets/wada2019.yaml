@@ -14,6 +14,7 @@ model:
   subwords: none
   negatives: 0
   anchor_rate: 0
+  bag_weight: 0
   init_range: 0.1
 optimiser:
   name: sgd

@@ -15,6 +15,7 @@ model:
   max_subwords: 1000
   negatives: 0
   anchor_rate: 0
+  bag_weight: 0
   init_range: 0.1
 optimiser:
   name: adamw
@@ -23,5 +24,6 @@ optimiser:
   clip_norm: 5
 training:
   epochs: 10
-  batch_sentences: 64
+  # The authors update after each language's 64 sentences; a step here holds every language.
+  batch_sentences: 32
   schedule: constant
