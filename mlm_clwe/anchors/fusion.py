@@ -1,4 +1,4 @@
-"""The final vectors: counts, the LSTM and spelling, joined in one space."""
+"""The final vectors: counts, the LSTM, spelling and frequency, joined in one space."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,31 +8,51 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.links import Links
 from mlm_clwe.anchors.matching import CANDIDATES_PER_WORD, NO_PAIRS, Matcher
 from mlm_clwe.anchors.profiles import Profiles, build_profiles, centred
 from mlm_clwe.anchors.settings import AnchorSettings, RefineSettings
-from mlm_clwe.anchors.shared_space import Links, context_vectors, correlate
+from mlm_clwe.anchors.shared_space import context_vectors, correlate, leading_axes
 from mlm_clwe.anchors.sparse import times
 from mlm_clwe.anchors.spelling import ngram_vectors
 from mlm_clwe.corpus.corpus import Corpus
 
-MEANING_DIMENSIONS = 352
+# With two for frequency, these make 512.
+MEANING_DIMENSIONS = 350
 SPELLING_DIMENSIONS = 160
-SHARED_DIMENSIONS = 300
-CONTEXT_WEIGHT = 0.6
+
+TRAINED_BESIDE_COUNTS = 0.6  # the LSTM's weight in the vectors that are mapped
+# Weights within the meaning, beside 1 for the mapped vectors.
+CONTEXT_WEIGHT = 0.9
+TRAINED_WEIGHT = 0.5
+# Weights beside 1 for the meaning.
 SPELLING_WEIGHT = 0.2
-LSTM_WEIGHT = 1.0
-DIRECT = 0.0
+FREQUENCY_WEIGHT = 0.1
+
+RADIANS_PER_LOG_FREQUENCY = 0.4
+LETTER_ROUNDS = 3
 
 
-def _compress(spaces: list[Tensor], dimensions: int, sample: int) -> list[Tensor]:
-    """Keep the directions in which the frequent words of all languages vary most."""
-    rows = torch.cat([space[:sample] for space in spaces])
-    axes = torch.linalg.eigh(rows.T @ rows).eigenvectors.flip(1)[:, :dimensions]
+def _weighted(*parts: tuple[Tensor, float]) -> Tensor:
+    """Join unit vectors so that a dot product is the weighted sum of the parts' cosines."""
+    return torch.cat([vectors * weight**0.5 for vectors, weight in parts], dim=1)
+
+
+def _meanings(
+    profiles: Sequence[Profiles], links: Sequence[Links], trained: Sequence[Tensor]
+) -> list[Tensor]:
+    spaces = correlate([own.vectors for own in profiles], links)
+    for number, (own, mapped) in enumerate(zip(profiles, spaces, strict=True)):
+        parts = [(mapped, 1.0), (context_vectors(own, mapped, len(mapped)), CONTEXT_WEIGHT)]
+        if trained:
+            parts.append((trained[number], TRAINED_WEIGHT))
+        spaces[number] = _weighted(*parts)
+    frequent = torch.cat([space[: profiles[0].contexts] for space in spaces])
+    axes = leading_axes(frequent, MEANING_DIMENSIONS)
     return [normalize(space @ axes) for space in spaces]
 
 
-def _spelling(words: Sequence[Sequence[str]], device: torch.device) -> Sequence[Tensor]:
+def _spellings(words: Sequence[Sequence[str]], device: torch.device) -> Sequence[Tensor]:
     """A random projection of character n-grams, which keeps their cosines."""
     ngrams = ngram_vectors([word for language in words for word in language])
     generator = torch.Generator().manual_seed(0)
@@ -40,50 +60,52 @@ def _spelling(words: Sequence[Sequence[str]], device: torch.device) -> Sequence[
     return normalize(times(ngrams, projection.to(device))).split([len(part) for part in words])
 
 
-def join(profiles, links, spellings, spelling, trained):
-    shared = correlate([own.vectors for own in profiles], links, SHARED_DIMENSIONS)
-    meanings = [
-        torch.cat([vectors, context_vectors(own, vectors, len(vectors)) * CONTEXT_WEIGHT**0.5], 1)
-        for own, vectors in zip(profiles, shared, strict=True)
-    ]
-    if trained and DIRECT:
-        meanings = [torch.cat([m, centred(t) * DIRECT**0.5], 1) for m, t in zip(meanings, trained)]
-    meanings = _compress(meanings, MEANING_DIMENSIONS, profiles[0].contexts)
-    if not spelling:
-        return meanings
-    return [
-        normalize(torch.cat([meaning, spelt * SPELLING_WEIGHT**0.5], dim=1))
-        for meaning, spelt in zip(meanings, _spelling(spellings, shared[0].device), strict=True)
-    ]
+def _frequencies(profiles: Profiles) -> Tensor:
+    """Points on a circle, so that the cosine of two words falls with their gap in frequency."""
+    angles = profiles.log_frequencies * RADIANS_PER_LOG_FREQUENCY
+    return torch.stack([angles.cos(), angles.sin()], dim=1)
 
 
 def fuse(
     corpora: Sequence[Corpus],
     anchors: Anchors,
-    trained: Sequence[Tensor] | None,
+    trained: Sequence[Tensor],
     counting: AnchorSettings,
     settings: RefineSettings,
     device: torch.device,
 ) -> list[Tensor]:
-    """Unit vectors for each language's vocabulary, from its profiles and `trained` vectors."""
-    profiles: list[Profiles] = []
+    """Unit vectors for each vocabulary. `trained` has the LSTM's vectors, or is empty.
+
+    The word pairs only fit linear maps: no word's vector is copied from its partner's.
+    """
+    trained = [centred(vectors) for vectors in trained]
+    profiles = []
     for number, corpus in enumerate(corpora):
         contexts = int(settings.words * CANDIDATES_PER_WORD) if number else settings.words
         own = build_profiles(corpus, corpus.size, contexts, counting, device)
-        if trained is not None:
-            learnt = centred(trained[number].to(device)) * LSTM_WEIGHT**0.5
-            own = replace(own, vectors=torch.cat([own.vectors, learnt], dim=1))
+        if trained:
+            both = _weighted((own.vectors, 1.0), (trained[number], TRAINED_BESIDE_COUNTS))
+            own = replace(own, vectors=both)
         profiles.append(own)
 
-    links, spellings = [], []
+    links, words = [], []
     for corpus, other in zip(corpora[1:], profiles[1:], strict=True):
         given = (part.get(corpus.language, NO_PAIRS) for part in (anchors.known, anchors.rejected))
         matcher = Matcher(profiles[0], other, counting.spelling, *given)
         found = Links(anchors.pairs[corpus.language], anchors.weights[corpus.language])
-        for _ in range(2):
+        for _ in range(LETTER_ROUNDS):
             matcher.read_letters(found)
         for _ in range(settings.rounds):
             found = matcher.improve(found, settings.words)
         links.append(found)
-        spellings.append(matcher.transliterated())
-    return join(profiles, links, [matcher.skeletons[0], *spellings], counting.spelling, trained)
+        words.append(matcher.transliterated())
+
+    parts = [
+        [(meaning, 1.0), (_frequencies(own), FREQUENCY_WEIGHT)]
+        for own, meaning in zip(profiles, _meanings(profiles, links, trained), strict=True)
+    ]
+    if counting.spelling:
+        spellings = _spellings([matcher.skeletons[0], *words], device)
+        for own_parts, spelt in zip(parts, spellings, strict=True):
+            own_parts.append((spelt, SPELLING_WEIGHT))
+    return [normalize(_weighted(*own_parts)) for own_parts in parts]

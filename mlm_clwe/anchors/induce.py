@@ -7,24 +7,26 @@ import torch
 from tqdm import tqdm
 
 from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.links import Links
 from mlm_clwe.anchors.matching import CANDIDATES_PER_WORD, NO_PAIRS, Matcher
 from mlm_clwe.anchors.profiles import Profiles, build_profiles
 from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.anchors.shared_space import Links
-from mlm_clwe.anchors.start import identical_strings
+from mlm_clwe.anchors.start import identical_strings, similar_shapes
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.retrieval.hardware import choose_device
 
 FIRST_WORDS = 300
-FULL_ROUNDS = 3
+FIRST_ROUNDS = 5  # they cost next to nothing, and a weak start needs them
+FULL_ROUNDS = 2
 
 
 def search(matcher: Matcher, settings: AnchorSettings) -> Links:
     """Match ever more words, since the frequent ones are the first to be matched rightly."""
-    links = matcher.with_known(identical_strings(matcher.hub, matcher.other))
-    last = min(settings.words, max(matcher.hub.contexts, matcher.other.contexts))
-    growing = np.geomspace(min(FIRST_WORDS, last), last, max(settings.rounds - FULL_ROUNDS, 0))
-    schedule = [round(words) for words in growing] + [last] * (settings.rounds - len(growing))
+    hub, other = matcher.hub, matcher.other
+    links = matcher.known.union(identical_strings(hub, other)).union(similar_shapes(hub, other))
+    first, last = min(FIRST_WORDS, hub.contexts), hub.contexts
+    growing = np.geomspace(first, last, settings.rounds).round().astype(int).tolist()
+    schedule = [first] * FIRST_ROUNDS + growing + [last] * FULL_ROUNDS
     for words in tqdm(schedule, "Anchors", unit="round", leave=False, disable=None):
         links = matcher.improve(links, words)
     return links

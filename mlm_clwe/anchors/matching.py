@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from torch import Tensor
 
+from mlm_clwe.anchors.links import Links, soft_matches
 from mlm_clwe.anchors.profiles import Profiles
-from mlm_clwe.anchors.shared_space import Links, context_vectors, correlate
+from mlm_clwe.anchors.shared_space import context_vectors, correlate
 from mlm_clwe.anchors.sparse import Sparse, add_products
 from mlm_clwe.anchors.spelling import (
     Letters,
@@ -20,37 +20,16 @@ from mlm_clwe.anchors.spelling import (
 # Other languages offer more candidates than the hub has words, as they may inflect more.
 CANDIDATES_PER_WORD = 1.5
 
+# The weight of each kind of evidence in a pair's score.
 PAIRED_CONTEXTS = 0.6
-SHARED_VECTORS = 0.2
-SIMILAR_CONTEXTS = 0.15
+SIMILAR_CONTEXTS = 0.2
+SHARED_VECTORS = 0.12
 PAIRED_RELATIVES = 0.05
-FREQUENCY_GAP = 0.01
-DENSE_FROM = 600  # words; with fewer pairs a linear map would only memorise them
-SPARSE_TO = 100000
-FOLDS = 1
-DIMENSIONS = 256
+FREQUENCY_GAP = -0.01
 
-TEMPERATURE = 0.03
-BALANCING_ROUNDS = 10
-MIN_WEIGHT = 0.1
-PARTNERS = 2
+DENSE_FROM = 600  # words; with fewer pairs a linear map would only memorise them
 
 NO_PAIRS = np.empty((0, 2), np.int64)
-
-
-def soft_matches(scores: Tensor) -> Links:
-    """Each row's likely partners in a soft one-to-one matching (Sinkhorn). Overwrites `scores`."""
-    # The floor keeps the kernel clear of denormal numbers, which are slow.
-    kernel = scores.sub_(scores.amax(1, keepdim=True)).div_(TEMPERATURE).clamp_(min=-40).exp_()
-    columns = kernel.new_ones(kernel.shape[1])
-    for _ in range(BALANCING_ROUNDS):
-        columns = 1 / ((1 / (kernel @ columns)) @ kernel)
-    totals = kernel @ columns
-    weights, partners = kernel.mul_(columns).topk(min(PARTNERS, len(columns)))
-    weights = (weights / totals[:, None]).clamp(max=1).cpu().numpy().ravel()
-    words = np.arange(len(kernel)).repeat(partners.shape[1])
-    links = Links(np.stack([words, partners.cpu().numpy().ravel()], axis=1), weights)
-    return links.where(weights >= MIN_WEIGHT)
 
 
 class Matcher:
@@ -66,7 +45,7 @@ class Matcher:
     ) -> None:
         self.hub, self.other = hub, other
         self.spelling = spelling
-        self.known, self.rejected = known, rejected
+        self.known, self.rejected = Links.certain(known), Links.certain(rejected)
         self.skeletons = skeletons(hub.words), skeletons(other.words)
         self.foreign = foreign_letters(*self.skeletons)
         self.letters: Letters = {}
@@ -83,43 +62,37 @@ class Matcher:
 
     def improve(self, links: Links, words: int) -> Links:
         """Match the hub's `words` most frequent words anew, given the pairs so far."""
-        rows = min(words, self.hub.contexts)
-        columns = min(int(words * CANDIDATES_PER_WORD), self.other.contexts)
+        # A matching is only one-to-one if neither side has many more words than the other.
+        rows = min(words, self.hub.contexts, int(CANDIDATES_PER_WORD * self.other.contexts))
+        columns = min(int(CANDIDATES_PER_WORD * rows), self.other.contexts)
         scores = self.hub.log_frequencies[:rows, None] - self.other.log_frequencies[:columns]
-        scores.abs_().mul_(-FREQUENCY_GAP)
-        paired = links.where((links.pairs < (self.hub.contexts, self.other.contexts)).all(axis=1))
-        if len(paired.pairs):
-            if rows <= SPARSE_TO:
-                self._add_paired_contexts(scores, paired)
-            self._add_paired_relatives(scores, paired)
-            if words >= DENSE_FROM:
-                self._add_shared_space(scores, links)
+        scores.abs_().mul_(FREQUENCY_GAP)
+        self._add_paired_contexts(scores, links.within(self.hub.contexts, self.other.contexts))
+        self._add_paired_relatives(scores, links)
+        if rows >= DENSE_FROM:
+            self._add_shared_space(scores, links)
         if self.spelling:
             self.read_letters(links)
             spelt = ngram_vectors(self.skeletons[0][:rows] + self.transliterated(columns))
             add_products(scores, spelt[:rows], spelt[rows:], self.spelling)
-        for pairs, bonus in ((self.known, 1.0), (self.rejected, -1.0)):
-            inside = pairs[(pairs < (rows, columns)).all(axis=1)]
-            scores[inside[:, 0], inside[:, 1]] += bonus
-        return self.with_known(soft_matches(scores))
-
-    def with_known(self, links: Links) -> Links:
-        """`links` and the user's pairs, each once, the most confident first."""
-        pairs = np.concatenate([self.known, links.pairs])
-        weights = np.concatenate([np.ones(len(self.known), np.float32), links.weights])
-        first = np.sort(np.unique(pairs, axis=0, return_index=True)[1])
-        return Links(pairs, weights).where(first[np.argsort(-weights[first], kind="stable")])
+        for given, bonus in ((self.known, 1.0), (self.rejected, -1.0)):
+            left, right = given.within(rows, columns).pairs.T
+            scores[left, right] += bonus
+        found = soft_matches(scores)
+        barred = set(map(tuple, self.rejected.pairs.tolist()))
+        allowed = np.array([tuple(pair) not in barred for pair in found.pairs.tolist()])
+        return self.known.union(found.where(allowed))
 
     def _add_paired_contexts(self, scores: Tensor, links: Links) -> None:
         """The cosine of two profiles, over the context words that have a partner."""
-        scale = sparse.diags_array(np.sqrt(links.weights))
-
-        def restricted(profiles: Profiles, side: int) -> Sparse:
-            count, contexts = scores.shape[side], links.pairs[:, side]
-            blocks = [block[:count][:, contexts] @ scale for block in profiles.blocks.values()]
-            return normalize(sparse.hstack(blocks, format="csr"), copy=False)
-
-        add_products(scores, restricted(self.hub, 0), restricted(self.other, 1), PAIRED_CONTEXTS)
+        (our_words, rows), (their_words, columns) = (
+            np.unique(side, return_inverse=True) for side in links.pairs.T
+        )
+        partners = Sparse((links.weights, (rows.astype(np.int32), columns.astype(np.int32))))
+        ours = _restricted(self.hub, scores.shape[0], our_words, partners.sum(axis=1))
+        theirs = _restricted(self.other, scores.shape[1], their_words, partners.sum(axis=0))
+        for left, right in zip(ours, theirs, strict=True):
+            add_products(scores, left, right @ partners.T, PAIRED_CONTEXTS)
 
     def _add_paired_relatives(self, scores: Tensor, links: Links) -> None:
         """If `dog` is `hund`, then `dogs` may well be `hunde`."""
@@ -131,21 +104,21 @@ class Matcher:
 
     def _add_shared_space(self, scores: Tensor, links: Links) -> None:
         rows, columns = scores.shape
-        ours, theirs = correlate([self.hub.vectors, self.other.vectors], [links], DIMENSIONS)
-        if FOLDS > 1:
-            fold = np.random.default_rng(len(links.pairs)).integers(FOLDS, size=len(ours))
-            for k in range(FOLDS):
-                at = np.flatnonzero(fold[:rows] == k)
-                a, b = correlate(
-                    [self.hub.vectors, self.other.vectors],
-                    [links.where(fold[links.pairs[:, 0]] != k)],
-                    DIMENSIONS,
-                )
-                scores[at] += SHARED_VECTORS * a[at] @ b[:columns].T
-        else:
-            scores.addmm_(ours[:rows], theirs[:columns].T, alpha=SHARED_VECTORS)
+        ours, theirs = correlate([self.hub.vectors, self.other.vectors], [links])
+        scores.addmm_(ours[:rows], theirs[:columns].T, alpha=SHARED_VECTORS)
         scores.addmm_(
             context_vectors(self.hub, ours, rows),
             context_vectors(self.other, theirs, columns).T,
             alpha=SIMILAR_CONTEXTS,
         )
+
+
+def _restricted(
+    profiles: Profiles, count: int, contexts: np.ndarray, weights: np.ndarray
+) -> list[Sparse]:
+    """The first `count` profiles on `contexts` alone, at length 1 under those contexts' weights."""
+    blocks = [block[:count][:, contexts] for block in profiles.blocks.values()]
+    scale = 1 / np.sqrt(sum(block.power(2) @ weights for block in blocks) + 1e-6)
+    for block in blocks:
+        block.data *= scale.repeat(np.diff(block.indptr))
+    return blocks

@@ -19,11 +19,9 @@ from mlm_clwe.mapping.normalise import normalise
 BLOCK_WEIGHTS = {"left1": 1, "right1": 1, "left2": 0.5, "right2": 0.5, "near": 1, "window": 1.5}
 DAMPING = 0.5  # added to observed and expected counts, so that one meeting proves little
 ROW_SHARE = 0.5  # of a relative's contexts that a word takes for its own
-COLUMN_SHARE = 0.7  # of a context word's count that goes to a more frequent relative
-LENDERS = 1
+COLUMN_SHARE = 0.7  # of a context word's count that goes to its closest commoner relative
+MIN_ASSOCIATION = 0.15  # weaker ties are half of all, and add nothing but time
 DIMENSIONS = 200
-SMOOTH = 0.0
-POWER = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,8 @@ def _association(counts: Sparse) -> Sparse:
     by_row, by_column = counts.sum(axis=1), counts.sum(axis=0)
     expected = np.repeat(by_row / max(by_row.sum(), 1), np.diff(counts.indptr))
     expected *= by_column[counts.indices]
-    counts.data = np.log(np.maximum((counts.data + DAMPING) / (expected + DAMPING), 1))
+    counts.data = np.log((counts.data + DAMPING) / (expected + DAMPING))
+    counts.data[counts.data < MIN_ASSOCIATION] = 0
     counts.eliminate_zeros()
     return counts
 
@@ -65,7 +64,7 @@ def _sharing(relatives: Sparse, counts: np.ndarray, contexts: int) -> tuple[Spar
     rows = Sparse((lent, (relative, word)), shape=(size, listed))
 
     upward = np.flatnonzero(relative < np.minimum(word, contexts))
-    upward = upward[strongest(word[upward], relative[upward], cosine[upward], LENDERS)]
+    upward = upward[strongest(word[upward], relative[upward], cosine[upward], 1)]
     columns = Sparse(
         (COLUMN_SHARE * cosine[upward], (word[upward], relative[upward])), shape=(listed, contexts)
     )
@@ -91,9 +90,7 @@ def build_profiles(
     }
     joined = normalize(sparse.hstack(list(blocks.values()), format="csr"), copy=False)
     axes, values = principal_axes(joined[:contexts], DIMENSIONS, device)
-    vectors = centred(times(joined, axes * values ** (POWER - 1)))
-    if SMOOTH:
-        vectors = centred(vectors + SMOOTH * times(relatives[:size], vectors))
+    vectors = centred(times(joined, axes * values.rsqrt()))
     frequencies = torch.tensor(corpus.counts[:size] / len(corpus.tokens), dtype=torch.float32)
     return Profiles(
         words=corpus.words[:size],

@@ -11,7 +11,7 @@ class AnchorSettings:
 
     words: int = 4000
     """Frequent words of the first language to match, against half as many again of each other."""
-    rounds: int = 14
+    rounds: int = 11
     """Rounds of matching, over which the words grow from a few hundred to all of them."""
     spelling: float = 0.15
     """Weight of similar spelling across languages; 0 ignores it."""
@@ -32,7 +32,7 @@ class RefineSettings:
 
     words: int = 4000
     """Frequent words of the first language to match, against half as many again of each other."""
-    rounds: int = 3
+    rounds: int = 1
     """Rounds of matching with the LSTM's vectors as further evidence."""
 
     def __post_init__(self) -> None:

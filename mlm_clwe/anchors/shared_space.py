@@ -1,37 +1,27 @@
 """From each language's own vectors and weighted word pairs to one space for all."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from mlm_clwe.anchors.links import Links
 from mlm_clwe.anchors.profiles import Profiles, centred
 from mlm_clwe.anchors.sparse import times
 
+DIMENSIONS = 300
 RIDGE = 0.1  # share of the mean variance added in every direction before whitening
-SHARPNESS = 2.0  # each shared direction is scaled by this power of its correlation
+
+POSITIONS = ("left1", "right1", "left2", "right2")
 POSITION_DIMENSIONS = 40
 WINDOW_DIMENSIONS = 200
 POSITION_SHARE = 0.4
-POSITIONS = ("left1", "right1", "left2", "right2")
 
 
-class Links(NamedTuple):
-    """Word pairs between the hub and one other language."""
-
-    pairs: np.ndarray  # int64 rows of (hub id, own id)
-    weights: np.ndarray  # float32
-
-    def where(self, kept: np.ndarray) -> "Links":
-        return Links(self.pairs[kept], self.weights[kept])
-
-    def rows(self, side: int, vectors: Tensor) -> Tensor:
-        """One side's vectors, scaled so that products of two sides sum with the weights."""
-        scale = torch.from_numpy(self.weights).to(vectors).sqrt()
-        return vectors[self.pairs[:, side]] * scale[:, None]
+def leading_axes(rows: Tensor, count: int) -> Tensor:
+    """The `count` directions, as columns, in which `rows` are longest."""
+    return torch.linalg.eigh(rows.T @ rows).eigenvectors.flip(1)[:, :count]
 
 
 def _whitener(rows: Tensor) -> Tensor:
@@ -39,11 +29,12 @@ def _whitener(rows: Tensor) -> Tensor:
     return axes * (variances.clamp(min=0) + RIDGE * variances.mean() + 1e-6).rsqrt()
 
 
-def correlate(spaces: Sequence[Tensor], links: Sequence[Links], dimensions: int) -> list[Tensor]:
+def correlate(spaces: Sequence[Tensor], links: Sequence[Links]) -> list[Tensor]:
     """Unit vectors of every language in the directions that agree best with the first one's.
 
-    For two languages this is Procrustes between the whitened spaces, which is ridge CCA. For
-    more, the hub's directions are those that correlate best with all the others together.
+    For two languages this is Procrustes between the whitened spaces (ridge CCA), with each
+    direction scaled by its correlation. For more, the hub's directions are those that correlate
+    best with all the others together.
     """
     hub_rows = [link.rows(0, spaces[0]) for link in links]
     hub_whitener = _whitener(torch.cat(hub_rows))
@@ -51,13 +42,11 @@ def correlate(spaces: Sequence[Tensor], links: Sequence[Links], dimensions: int)
     for space, link, ours in zip(spaces[1:], links, hub_rows, strict=True):
         theirs = link.rows(1, space)
         whiteners.append(_whitener(theirs))
-        crosses.append(hub_whitener.T @ (ours.T @ theirs) @ whiteners[-1])
-    joined = torch.cat(crosses, dim=1)
-    squares, axes = torch.linalg.eigh(joined @ joined.T)
-    correlations = squares.flip(0)[:dimensions].clamp(min=1e-8).sqrt()
-    axes = axes.flip(1)[:, :dimensions] * correlations ** (SHARPNESS - 1)
-    maps = [hub_whitener @ axes * correlations]
-    maps += [whitener @ cross.T @ axes for whitener, cross in zip(whiteners, crosses, strict=True)]
+        crosses.append(whiteners[-1].T @ (theirs.T @ ours) @ hub_whitener)
+    stacked = torch.cat(crosses)
+    axes = leading_axes(stacked, DIMENSIONS)
+    maps = [hub_whitener @ axes * (stacked @ axes).norm(dim=0)]
+    maps += [whitener @ cross @ axes for whitener, cross in zip(whiteners, crosses, strict=True)]
     return [normalize(space @ matrix) for space, matrix in zip(spaces, maps, strict=True)]
 
 

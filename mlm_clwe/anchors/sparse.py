@@ -8,7 +8,7 @@ from torch.nn.functional import embedding_bag
 
 Sparse = sparse.csr_array
 
-_BLOCK = 256  # columns of a dense operand that stay in the cache together
+_BLOCK = 64  # columns of a dense operand that stay in the cache together
 
 
 def times(left: Sparse, right: Tensor) -> Tensor:

@@ -1,11 +1,18 @@
 """The first word pairs, from which matching starts."""
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from mlm_clwe.anchors.links import Links, soft_matches
 from mlm_clwe.anchors.profiles import Profiles
-from mlm_clwe.anchors.shared_space import Links
 
 MAX_FREQUENCY_GAP = 1.5  # natural logarithms; further apart, one string is two different words
+
+SHAPE_WORDS = 150
+SHAPE_RANKS = (0, 1, 3, 7, 15, 31)
+FREQUENCY_WEIGHT = 2.0  # beside 1 for each kind of context
+SHAPE_DISTANCE = -0.05
 
 
 def identical_strings(hub: Profiles, other: Profiles) -> Links:
@@ -14,5 +21,23 @@ def identical_strings(hub: Profiles, other: Profiles) -> Links:
     shared = [(row, theirs[w]) for row, w in enumerate(hub.words[: hub.contexts]) if w in theirs]
     pairs = np.array(shared, np.int64).reshape(-1, 2)
     gaps = hub.log_frequencies[pairs[:, 0]] - other.log_frequencies[pairs[:, 1]]
-    links = Links(pairs, np.ones(len(pairs), np.float32))
-    return links.where((gaps.abs() < MAX_FREQUENCY_GAP).cpu().numpy())
+    return Links.certain(pairs).where((gaps.abs() < MAX_FREQUENCY_GAP).cpu().numpy())
+
+
+def _standardised(columns: Tensor) -> Tensor:
+    return (columns - columns.mean(0)) / (columns.std(0) + 1e-6) / columns.shape[1] ** 0.5
+
+
+def _shapes(profiles: Profiles, count: int) -> Tensor:
+    """A word's frequency, and how strongly it is tied to its neighbours, whichever those are."""
+    parts = [FREQUENCY_WEIGHT * _standardised(profiles.log_frequencies[:count, None].cpu())]
+    for block in profiles.blocks.values():
+        ties = torch.from_numpy(block[:count][:, :count].toarray()).sort(descending=True).values
+        parts.append(_standardised(ties[:, [rank for rank in SHAPE_RANKS if rank < count]]))
+    return torch.cat(parts, dim=1)
+
+
+def similar_shapes(hub: Profiles, other: Profiles) -> Links:
+    """Frequent words that are used alike. It needs no symbol that the languages share."""
+    count = min(SHAPE_WORDS, hub.contexts, other.contexts)
+    return soft_matches(SHAPE_DISTANCE * torch.cdist(_shapes(hub, count), _shapes(other, count)))

@@ -26,7 +26,7 @@ def refine(
     """Without anchors this is plain Procrustes self-learning on the network's vectors."""
     trained = [model.word_vectors(n).to(device) for n in range(len(corpora))] if model else []
     if anchors:
-        spaces = fuse(corpora, anchors, trained or None, counting, settings, device)
+        spaces = fuse(corpora, anchors, trained, counting, settings, device)
     else:
         learning = SelfLearningSettings(words=settings.words)
         spaces = refine_spaces([centred(vectors) for vectors in trained], learning)
