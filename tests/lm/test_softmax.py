@@ -54,7 +54,7 @@ def test_each_class_weighs_one_on_average(negatives):
 
 
 def test_sampling_is_for_training_and_approximates_the_full_loss():
-    model = make_model(dropout=0, embedding_dropout=0, anchor_rate=0, negatives=8)
+    model = make_model(dropout=0, embedding_dropout=0, anchor_rate=0, bag_weight=0, negatives=8)
     with torch.no_grad():
         sampled = torch.stack([model(BATCH)[0] for _ in range(30)])
         full = model.eval()(BATCH)[0]
