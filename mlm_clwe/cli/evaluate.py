@@ -3,16 +3,12 @@
 import argparse
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
-
-if TYPE_CHECKING:
-    from mlm_clwe.core.lexicon import Lexicon
-    from mlm_clwe.evaluation.spaces import Space
 
 _LABELS = {
     "p_at_1": "P@1",
@@ -117,7 +113,7 @@ def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
             *pair,
             gold,
             retrieval=retrieval,
-            seed_dictionary=seed or _known_to_run(*pair),
+            seed_dictionary=seed,
             closed_list=options.closed_list,
             depth=options.depth,
             device=options.device,
@@ -141,20 +137,6 @@ def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
             train, test = labelled
             scores["classification"] = classification_transfer(*pair, train, test, method)
     return scores
-
-
-def _known_to_run(source: "Space", target: "Space") -> "Lexicon | None":
-    """The pairs between the two languages that `train --dictionary` was given."""
-    from mlm_clwe.core.files import read_json
-    from mlm_clwe.core.lexicon import Lexicon
-    from mlm_clwe.training.folder import KNOWN
-
-    if source.run is None or not (source.run.folder / KNOWN).exists():
-        return None
-    known, hub = read_json(source.run.folder / KNOWN), source.run.languages[0]
-    if source.language == hub:
-        return Lexicon(known.get(target.language, []))
-    return Lexicon(known.get(source.language, [])).reversed() if target.language == hub else None
 
 
 def _rows(scores: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object, str]]:

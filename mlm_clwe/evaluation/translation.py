@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlm_clwe.core.answers import Answers
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike
 from mlm_clwe.core.lexicon import Lexicon, Match, word_finder
@@ -47,7 +48,7 @@ def evaluate(
         raise ClweError(f"the depth must be {max(CUT_OFFS)} or more, not {depth}")
     settings = RetrievalSettings(retrieval) if isinstance(retrieval, str) else retrieval
     left, right = open_pair(source, target, languages)
-    seed = None if seed_dictionary is None else open_lexicon(seed_dictionary, (left, right))
+    seed = open_lexicon(seed_dictionary or _given_pairs(left, right), (left, right))
     match = match_dictionary(dictionary, left, right)
     ranking = _rank_match(left, right, match, closed_list, depth, settings, device)
     hits, answers = ranking.hits(), match.answers()
@@ -74,7 +75,7 @@ def evaluate(
             for cause, words in match.missing.items()
         },
     }
-    if seed is not None:
+    if seed:
         scores["seed_overlap"] = _seed_overlap(seed, left, right, match, ranking)
     return scores
 
@@ -119,6 +120,12 @@ def _bands(ranking: Ranking) -> list[dict[str, Any]]:
         for low, high in pairwise(edges)
         if (inside := (low <= ranking.queries) & (ranking.queries < high)).any()
     ]
+
+
+def _given_pairs(left: Space, right: Space) -> Lexicon:
+    """What a run was told is right, by `train --dictionary` or in a review."""
+    told = Answers.load(left.run.folder).between(left.language, right.language) if left.run else {}
+    return Lexicon([(word, other) for word in told for other in told[word] if told[word][other]])
 
 
 def _seed_overlap(

@@ -8,15 +8,15 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from mlm_clwe.core.answers import Answers
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike, atomic_write, check_new_file
 from mlm_clwe.core.lexicon import Lexicon
 from mlm_clwe.core.run import Run
-from mlm_clwe.corpus.cache import load_corpus
 from mlm_clwe.evaluation.spaces import as_run, match_dictionary, open_lexicon, open_pair
 from mlm_clwe.report import figures
 from mlm_clwe.results.examples import example_sentences
-from mlm_clwe.training.folder import LOGS, TOKENS
+from mlm_clwe.training.folder import LOGS, stored_corpus
 
 _CANDIDATES = 3
 
@@ -83,8 +83,8 @@ def write_report(
 
 def _examples(run: Run, language: str, words: Iterable[str]) -> dict[str, list[str]]:
     """A run that `align` made from vector files has no text."""
-    folder = run.folder / TOKENS / language
-    return example_sentences(load_corpus(folder), words) if folder.is_dir() else {}
+    corpus = stored_corpus(run.folder, language)
+    return example_sentences(corpus, words) if corpus else {}
 
 
 def _accuracy(
@@ -97,7 +97,10 @@ def _accuracy(
     scores = evaluate(*pair, gold)
     answers = match_dictionary(gold, *pair).answers()
     own, other = run[source], run[target]
-    found = list(run.lexicon(source, target, [own.words[row] for row in answers]))
+    # A look-up repeats what the user has told the run, which says nothing about its confidence.
+    told = Answers.load(run.folder).between(source, target)
+    queries = [own.words[row] for row in answers if own.words[row] not in told]
+    found = list(run.lexicon(source, target, queries))
     hits = [other.index[entry.target] in answers[own.index[entry.source]] for entry in found]
     plots = [figures.accuracy_by_frequency(scores["bands"])]
     if found:

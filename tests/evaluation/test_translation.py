@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
+from mlm_clwe.core.answers import Answers
 from mlm_clwe.core.embeddings import Embeddings, unit_rows
 from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import write_json
 from mlm_clwe.core.lexicon import Lexicon
 from mlm_clwe.core.vector_files import write_vectors
 from mlm_clwe.evaluation.translation import evaluate, evaluate_lexicon
-from mlm_clwe.training.folder import KNOWN
 from tests.evaluation.planted import numbered_pair, write_pairs, write_run
 
 
@@ -117,12 +116,13 @@ def test_the_table_shows_every_measure(files, capsys, monkeypatch):
         assert row in table
 
 
-def test_the_pairs_that_a_run_was_given_count_as_its_seed(tmp_path, capsys):
-    run = write_run(tmp_path / "run", numbered_pair(20, noise=0.1))
-    write_json(run.folder / KNOWN, {"bb": [["a1", "b1"], ["a9", "b9"]]})
-    gold = write_pairs(tmp_path / "gold.tsv", [("b1", "a1"), ("b2", "a2")])
-    main(["evaluate", str(run.folder), "--from", "bb", "--dictionary", gold, "--json"])
-    assert json.loads(capsys.readouterr().out)["seed_overlap"]["pairs"] == 1
+def test_the_pairs_that_a_run_was_given_count_as_its_seed(tmp_path):
+    run, answers = write_run(tmp_path / "run", numbered_pair(20, noise=0.1)), Answers()
+    answers.add("aa", "a1", "bb", "b1", True)
+    answers.add("aa", "a2", "bb", "b2", False)
+    answers.save(run.folder)
+    gold = Lexicon([("b1", "a1"), ("b2", "a2")])
+    assert evaluate(run, dictionary=gold, languages=("bb", "aa"))["seed_overlap"]["pairs"] == 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
+from mlm_clwe.core.answers import Answers
 from mlm_clwe.core.errors import ClweError
+from mlm_clwe.core.lexicon import Lexicon
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.report.page import write_report
@@ -64,6 +66,16 @@ def test_examples_can_be_left_out(page, run, tmp_path):
     private = write_report(run, tmp_path / "private.html", examples=False, map_words=1)
     assert sentence not in private.read_text(encoding="utf-8")
     assert data_of(private)["examples"] == []
+
+
+def test_pairs_that_the_run_was_told_are_kept_out_of_its_accuracy_curve(run, tmp_path):
+    folder, answers = shutil.copytree(run.folder, tmp_path / "told"), Answers()
+    answers.add("aa", "word0", "bb", "unseen", True)
+    answers.save(folder)
+    gold = Lexicon(list(zip(SOURCE, TARGET, strict=True)))
+    page = write_report(folder, dictionary=gold, map_words=1, overwrite=True)
+    assert set(data_of(page)["plots"]["accuracy"][1]["data"][0]["y"]) == {100}
+    assert "a translation for 1 of these queries" in page.read_text(encoding="utf-8")
 
 
 def test_a_page_is_not_overwritten_unasked(page, run):
