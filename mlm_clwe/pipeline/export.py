@@ -14,9 +14,8 @@ from mlm_clwe.core.run import SUMMARY, Run, check_output
 from mlm_clwe.core.spelling import SpellingIndex
 from mlm_clwe.core.vector_files import SUFFIXES, write_vectors
 from mlm_clwe.corpus.cache import load_corpora
-from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.training.config import CONFIG, Config, read_config
-from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS
+from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS, stored_corpus
 
 logger = logging.getLogger(__name__)
 
@@ -48,8 +47,7 @@ def export(
     else:
         folder, embeddings = _compute(source, refine, device)
     if min_count is not None:
-        corpora = {corpus.language: corpus for corpus in load_corpora(folder / TOKENS)}
-        embeddings = [_add_rare(each, corpora[each.language], min_count) for each in embeddings]
+        embeddings = [_add_rare(each, folder, min_count) for each in embeddings]
     for each in embeddings if out is not None else ():
         path = Path(out or "", each.language + SUFFIXES[format])
         write_vectors(each, path, format)
@@ -87,8 +85,10 @@ def _check_needs_no_model(config: Config, refine: bool) -> None:
         raise ClweError(f"{config.out}: has no language model, so only refined vectors")
 
 
-def _add_rare(embeddings: Embeddings, corpus: Corpus, min_count: int) -> Embeddings:
+def _add_rare(embeddings: Embeddings, folder: Path, min_count: int) -> Embeddings:
     """A word that shares no subword with the vocabulary is left out."""
+    if not (corpus := stored_corpus(folder, embeddings.language)):
+        raise ClweError(f"{folder}: --min-count needs text, and {embeddings.language} has none")
     index = SpellingIndex(embeddings)
     frequent = compress(corpus.words, corpus.counts >= min_count)
     vectors = {word: index.vector(word) for word in frequent if word not in embeddings}

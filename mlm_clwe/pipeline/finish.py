@@ -12,6 +12,7 @@ from mlm_clwe.core.embeddings import Embeddings
 from mlm_clwe.core.run import VECTORS, Run
 from mlm_clwe.corpus.cache import load_corpora, load_policies
 from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.pipeline.known_pairs import cross_validate, save_answers
 from mlm_clwe.pipeline.refine import refine
 from mlm_clwe.results.write import write_results
 from mlm_clwe.training.checkpoint import Checkpoint, Progress
@@ -43,6 +44,10 @@ def finish(config: Config) -> Run:
         checkpoint = Checkpoint(folder / CHECKPOINT) if config.stages.lstm else None
         embeddings = final_vectors(config, corpora, checkpoint)
         summary = _summary(config, corpora, checkpoint.progress if checkpoint else None)
+        if config.data.dictionaries:
+            save_answers(config, policies)
+            if config.stages.cross_validation:
+                summary["known_pairs"] = cross_validate(config, corpora)
         run = write_results(folder, embeddings, policies, summary, corpora, str(run_device(config)))
     logger.info("The vectors are in %s", folder / VECTORS)
     return run

@@ -1,11 +1,14 @@
 """How `train` reaches `fit`: in this process, or in a child that DDP can launch again."""
 
+import os
 import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from functools import partial
+
+from torch.distributed import is_torchelastic_launched
 
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.training.config import CONFIG, Config
@@ -15,15 +18,15 @@ from mlm_clwe.training.hardware import run_device
 
 def plan_fit(config: Config) -> Callable[[], None]:
     """Check the hardware and the trainer's arguments now; return what will do the training."""
+    if is_torchelastic_launched():
+        raise ClweError("under torchrun, use `fit`, between `prepare` and `export`")
     run_device(config)
     if not config.stages.lstm:
         return lambda: None
     from mlm_clwe.training.fit import FitCLI
 
     cli = FitCLI([], config.values())
-    if launcher := cli.trainer.strategy.launcher:
-        if getattr(launcher, "cluster_environment").creates_processes_externally:  # noqa: B009
-            raise ClweError("under torchrun or srun, use `prepare`, `fit` and `export`")
+    if cli.trainer.strategy.launcher:
         return partial(_fit_in_child, config)
 
     def fit_here() -> None:
@@ -35,7 +38,9 @@ def plan_fit(config: Config) -> Callable[[], None]:
 
 def _fit_in_child(config: Config) -> None:
     command = [sys.executable, "-m", "mlm_clwe", "fit", "--resume"]
-    with subprocess.Popen([*command, "--config", config.folder / CONFIG]) as child:
+    # Inside a SLURM job, Lightning would wait for srun to start the other processes.
+    plain = {name: value for name, value in os.environ.items() if name != "SLURM_NTASKS"}
+    with subprocess.Popen([*command, "--config", config.folder / CONFIG], env=plain) as child:
         may_handle = threading.current_thread() is threading.main_thread()
         handlers = {
             number: signal.signal(number, lambda number, _: child.send_signal(number))

@@ -1,6 +1,7 @@
 """The whole job: prepare, fit and finish. Each stage goes on from what the run folder holds."""
 
 import os
+import signal
 from collections.abc import Mapping
 from typing import Any
 
@@ -55,4 +56,8 @@ def train(
         "trainer.devices": devices,
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
-    return run_stages(resolve_config(overrides, preset, resume=resume), resume)
+    try:
+        return run_stages(resolve_config(overrides, preset, resume=resume), resume)
+    except SystemExit as stop:
+        # Ctrl-C was held back until the checkpoint was safe; it should not end the caller's shell.
+        raise KeyboardInterrupt if stop.code == 128 + signal.SIGINT else stop from None

@@ -14,6 +14,7 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from torch.distributed import is_torchelastic_launched
 
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.typed_yaml import dump_yaml, load_yaml
@@ -52,22 +53,18 @@ class FitCLI(LightningCLI):
 
     def __init__(self, arguments: list[str], base: Values, **parser_options: Any) -> None:
         self._base = base
-        try:
-            with _quiet_lightning():
-                super().__init__(
-                    LanguageModelling,
-                    Corpora,
-                    args=arguments,
-                    run=False,
-                    save_config_callback=None,
-                    auto_configure_optimizers=False,
-                    load_from_checkpoint_support=False,
-                    trainer_defaults=_TRAINER_DEFAULTS | _torchrun_layout(),
-                    parser_kwargs={"parser_mode": "mlm-clwe", "exit_on_error": False}
-                    | parser_options,
-                )
-        except (ArgumentError, MisconfigurationException, ValueError, ImportError) as error:
-            raise ClweError(" ".join(str(error).split())) from None
+        with _quiet_lightning(), _blaming_settings():
+            super().__init__(
+                LanguageModelling,
+                Corpora,
+                args=arguments,
+                run=False,
+                save_config_callback=None,
+                auto_configure_optimizers=False,
+                load_from_checkpoint_support=False,
+                trainer_defaults=_TRAINER_DEFAULTS | _torchrun_layout(),
+                parser_kwargs={"parser_mode": "mlm-clwe", "exit_on_error": False} | parser_options,
+            )
 
     def add_default_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_argument("--out", type=str, default="", help="The run folder.")
@@ -127,6 +124,8 @@ class FitCLI(LightningCLI):
             choices["logger"] = [csv, *_as_list(given.logger)]
         if given.strategy == "ddp":
             choices["strategy"] = DDPStrategy(gradient_as_bucket_view=True)
+        elif given.strategy != "auto" and not isinstance(given.strategy, DDPStrategy):
+            raise ClweError(f"trainer.strategy must be auto or ddp, not {given.strategy}")
         return choices
 
     def fit(self) -> None:
@@ -134,8 +133,13 @@ class FitCLI(LightningCLI):
         if self._earlier.finished:
             logger.info("The language model is already trained")
             return
+        if isinstance(ddp := self.trainer.strategy, DDPStrategy) and ddp.cluster_environment:
+            with _blaming_settings():
+                ddp.cluster_environment.validate_settings(ddp.num_processes, ddp.num_nodes)
         path = self.run_config.folder / CHECKPOINT if self._earlier.step else None
         with _quiet_lightning(), flushed_denormals():
+            if isinstance(self.trainer.logger, ResumedCSVLogger):
+                self.trainer.logger.restore()
             self.trainer.fit(self.model, self.datamodule, ckpt_path=path, weights_only=True)
 
 
@@ -144,10 +148,25 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _torchrun_layout() -> dict[str, int]:
-    if "TORCHELASTIC_RUN_ID" not in os.environ:
+    if not is_torchelastic_launched():
         return {}
     devices = int(os.environ["LOCAL_WORLD_SIZE"])
     return {"devices": devices, "num_nodes": int(os.environ["WORLD_SIZE"]) // devices}
+
+
+@contextmanager
+def _blaming_settings() -> Iterator[None]:
+    """Lightning refuses arguments with errors of many types and lines."""
+    try:
+        yield
+    except (
+        ArgumentError,
+        MisconfigurationException,
+        ValueError,
+        RuntimeError,
+        ImportError,
+    ) as error:
+        raise ClweError(" ".join(str(error).split())) from None
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from mlm_clwe.core.files import read_json, write_json
 from mlm_clwe.core.languages import language_codes
 from mlm_clwe.core.lexicon import Lexicon, read_lexicon
 from mlm_clwe.core.run import SUMMARY, check_output
-from mlm_clwe.corpus.cache import LANGUAGES_FILE
+from mlm_clwe.corpus.cache import LANGUAGES_FILE, load_corpus
+from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.prepare import Estimate, check_sources, check_unchanged
 from mlm_clwe.training.config import CONFIG, Config, read_config
 
@@ -92,6 +93,12 @@ def release(folder: Path) -> None:
     """Undo `claim`, so that the same command works once its input is mended."""
     (folder / KNOWN).unlink(missing_ok=True)
     (folder / CONFIG).unlink()
+
+
+def stored_corpus(folder: Path, language: str) -> Corpus | None:
+    """A language that came from a vector file has no text."""
+    path = folder / TOKENS / language
+    return load_corpus(path) if path.is_dir() else None
 
 
 def known_pairs(config: Config) -> dict[str, Lexicon]:

@@ -23,7 +23,7 @@ class ResumedCSVLogger(CSVLogger):
         # A kill may have cut the last line short.
         with suppress(FileNotFoundError, ValueError), (folder / "metrics.csv").open() as file:
             for row in csv.DictReader(file):
-                if row["step"] and int(row["step"]) <= step:
+                if row.get("step") and int(row["step"]) <= step:
                     self._earlier.append({name: float(cell) for name, cell in row.items() if cell})
 
     def restore(self) -> None:
@@ -43,9 +43,6 @@ class Monitor:
         self._first = (module.share_done, self._progress.seconds)
         self._logged = (self._progress.step, self._progress.seconds)
         self._validations = self._validations_due()
-        for each in self._trainer.loggers:
-            if isinstance(each, ResumedCSVLogger):
-                each.restore()
         logger.info(
             "Training: %s steps of %s tokens (%.3g passes) on %d x %s, precision %s%s",
             f"{len(module.plan):,}",

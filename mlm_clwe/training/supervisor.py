@@ -55,7 +55,7 @@ class Supervisor(Callback):
             "precision": trainer.precision,
         }
         self._monitor = Monitor(self._module)
-        self._started = time.monotonic() - progress.seconds
+        self._reviewed = time.perf_counter()
         self._saved = progress.seconds
         # These replace Lightning's handlers, which stop in mid-step; it restores the originals.
         if threading.current_thread() is threading.main_thread():
@@ -72,43 +72,46 @@ class Supervisor(Callback):
             self._review(trainer, ends_epoch)
 
     def on_train_end(self, trainer: Trainer, pl_module: Any) -> None:
+        if self._totals:  # Lightning itself ended the training, as for `limit_train_batches`.
+            self._take_stock(trainer)
         self._monitor.finish()
         self._module.progress.finished = True
         self._save(trainer)
 
     def on_exception(self, trainer: Trainer, pl_module: Any, exception: BaseException) -> None:
-        if hasattr(self, "_monitor"):
+        if hasattr(self, "_monitor"):  # not if training failed to start
             self._monitor.close()
 
     def _review(self, trainer: Trainer, ends_epoch: bool) -> None:
         progress = self._module.progress
-        loss_sum, predictions, progress.seconds, stop_signal = self._compare_notes(trainer)
-        progress.tokens = round(progress.step * self._module.plan.budget.tokens_per_step)
-        progress.loss_sum += loss_sum
-        progress.predictions += predictions
-        if not loss_sum / predictions < DIVERGED * math.log(max(self._module.network.sizes) + 2):
-            raise self._divergence(f"the loss is {loss_sum / predictions:.3g}")
-        has_settled = ends_epoch and self._close_epoch()
-        self._monitor.update(loss_sum, predictions)
-        if has_settled or self._module.share_done >= 1:
+        stop_signal = self._take_stock(trainer)
+        if (ends_epoch and self._close_epoch()) or self._module.share_done >= 1:
             trainer.should_stop = True
         elif stop_signal:
             self._save(trainer)
             self._monitor.close()
             logger.warning("Stopped and saved at step %d; go on with --resume", progress.step)
-            raise SystemExit(128 + int(stop_signal))
+            raise SystemExit(128 + stop_signal)
         elif progress.seconds - self._saved >= 60 * self._settings.checkpoint_minutes:
             self._save(trainer)
 
-    def _compare_notes(self, trainer: Trainer) -> list[float]:
-        """The loss and predictions since the last review, the time and any signal, of all ranks."""
-        totals = torch.stack(self._totals).sum(dim=0)
-        self._totals.clear()
-        notes = torch.cat(
-            [totals, totals.new_tensor([time.monotonic() - self._started, self._signal])]
-        )
-        by_rank = trainer.strategy.all_gather(notes).view(-1, 4)
-        return by_rank[:, :2].sum(dim=0).tolist() + by_rank[:, 2:].amax(dim=0).tolist()
+    def _take_stock(self, trainer: Trainer) -> int:
+        """Add up all processes' steps since the last review; return a signal that any one got."""
+        totals, now = torch.stack(self._totals).sum(dim=0), time.perf_counter()
+        notes = totals.new_tensor([now - self._reviewed, self._signal])
+        self._totals, self._reviewed = [], now
+        loss_sum, predictions = trainer.strategy.reduce(totals, reduce_op="sum").tolist()
+        seconds, stop_signal = trainer.strategy.reduce(notes, reduce_op="max").tolist()
+        if not loss_sum / predictions < DIVERGED * math.log(max(self._module.network.sizes) + 2):
+            raise self._divergence(f"the loss is {loss_sum / predictions:.3g}")
+
+        progress = self._module.progress
+        progress.seconds += seconds
+        progress.tokens = round(progress.step * self._module.plan.budget.tokens_per_step)
+        progress.loss_sum += loss_sum
+        progress.predictions += predictions
+        self._monitor.update(loss_sum, predictions)
+        return int(stop_signal)
 
     def _close_epoch(self) -> bool:
         """Note the epoch's loss, and say whether it has stopped falling."""

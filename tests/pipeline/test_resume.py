@@ -51,15 +51,15 @@ def test_a_crashed_run_resumes_exactly_and_keeps_its_curves(pair, trained_run, s
         assert [row["step"] for row in csv.DictReader(file) if row["perplexity/aa"]] == ["20", "30"]
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_a_signal_saves_and_exits(pair, trained_run, stopped, name):
+@pytest.mark.parametrize(("name", "stop"), [("SIGINT", KeyboardInterrupt), ("SIGTERM", SystemExit)])
+def test_a_signal_saves_and_exits(pair, trained_run, stopped, name, stop):
     handler = signal.getsignal(signal.Signals[name])
     settings = {"trainer.accelerator": "cpu", "training.checkpoint_minutes": 60}
-    with pytest.raises(SystemExit) as exit_:
+    with pytest.raises(stop) as raised:
         train(
             pair, stopped, settings=settings | callback("Mishap", step=22, kind=name), resume=True
         )
-    assert exit_.value.code == 128 + signal.Signals[name]
+    assert name == "SIGINT" or raised.value.code == 143
     assert signal.getsignal(signal.Signals[name]) == handler
     assert saved_step(stopped) == 23
     assert_resumes_to(trained_run, pair, stopped)

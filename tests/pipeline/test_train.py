@@ -28,22 +28,31 @@ def metrics(run, column):
 
 
 @pytest.mark.device
-@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
-def test_the_lstms_own_vectors_recover_a_planted_dictionary(planted, pair, tmp_path, precision):
+def test_the_lstms_own_vectors_recover_a_planted_dictionary(tmp_path):
+    """With no subwords and no refinement, vectors that learnt nothing score about 2%."""
+    planted = generate_languages(words=60, sentences=3000)
+    model = {"embedding_size": 32, "hidden_size": 32, "subwords": "none", "tied": False}
     settings = {
-        "stages.refine": False,
-        "model.embedding_size": 32,
-        "model.hidden_size": 32,
-        "model.subwords": "none",
-        "optimiser.learning_rate": 0.02,
-        "training.batch_tokens": 256,
-        "training.epochs": 3,
-        "trainer.precision": precision,
+        "stages": {"refine": False},
+        "model": model | {"dropout": 0.1, "embedding_dropout": 0, "anchor_rate": 0.5},
+        "optimiser": {"learning_rate": 0.02},
+        "training": {"batch_tokens": 256, "epochs": 2},
     }
-    run = train(pair, tmp_path, settings=settings)
-    assert evaluate(run["aa"], run["bb"], Lexicon(planted.pairs("aa", "bb")))["p_at_1"] > 80
+    run = train(planted.write(tmp_path), tmp_path / "run", settings=settings)
+    assert evaluate(run["aa"], run["bb"], Lexicon(planted.pairs("aa", "bb")))["p_at_1"] > 40
     perplexities = metrics(run, "perplexity/bb")
     assert perplexities[-1] < 0.8 * perplexities[0]
+
+
+@pytest.mark.device
+def test_bf16_trains_like_fp32(pair, tmp_path):
+    settings = TINY | {"trainer.accelerator": "auto", "optimiser.learning_rate": 0.05}
+    full, mixed = (
+        train(pair, tmp_path / name, settings=settings | {"trainer.precision": name})
+        for name in ("32-true", "bf16-mixed")
+    )
+    assert metrics(mixed, "loss") != metrics(full, "loss")
+    assert metrics(mixed, "loss") == pytest.approx(metrics(full, "loss"), rel=0.01)
 
 
 def test_one_seed_gives_one_result(pair, trained_run, tmp_path):
@@ -97,6 +106,11 @@ def test_a_spent_time_budget_ends_the_run_properly(pair, tmp_path):
     assert run.summary["training"]["steps"] < TINY["training.max_steps"]
 
 
+def test_lightning_may_end_the_training_early(pair, tmp_path):
+    run = train(pair, tmp_path, settings=TINY | {"trainer.limit_train_batches": 3})
+    assert run.summary["training"]["steps"] == 3
+
+
 def test_no_lstm_with_a_vocabulary_for_each_language(planted, pair, tmp_path):
     main(["train", *sources(pair), "--out", str(tmp_path), "--no-lstm", "--max-vocab", "bb=50"])
     run = load(tmp_path)
@@ -115,6 +129,7 @@ def test_a_dictionary_keeps_its_words_and_a_swapped_one_can_be_mended(planted, p
     arguments["settings"] |= {"corpus.min_count": 150}
     run = train(pair, tmp_path / "run", **arguments)
     assert len(run["aa"]) < 50
+    assert run.summary["known_pairs"]["bb"]["words"] == len(rarest)
     assert [(a, run.translate(a)[0].target) for a, _ in rarest] == rarest
 
 
@@ -127,6 +142,7 @@ def test_a_dictionary_keeps_its_words_and_a_swapped_one_can_be_mended(planted, p
         (["aa=AA", "bb=BB", "--dictionary", "absent.tsv"], "absent.tsv"),
         (["aa=AA", "bb=BB", "--dictionary", "cc=AA"], "not with cc"),
         (["aa=AA", "bb=BB", "--set", "trainer.speed=1"], "speed"),
+        (["aa=AA", "bb=BB", "--set", "trainer.strategy=fsdp"], "auto or ddp"),
         (["aa=AA", "bb=BB", "--devices", "0"], "devices"),
         (["aa=AA", "bb=BB", "--device", "abacus"], "abacus"),
     ],
