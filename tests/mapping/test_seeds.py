@@ -1,7 +1,5 @@
 """Each seed method alone, with no self-learning, on a target whose rows are shuffled."""
 
-from dataclasses import replace
-
 import pytest
 import torch
 
@@ -16,6 +14,7 @@ GAME = {"width": 8, "batch": 200, "critic_steps": 2, "steps": 300, "rate": 0.02}
 # The searches that are local start about 75 degrees away, the others from any rotation.
 LOCAL = [
     ("adversarial", GAME | {"loss": "gan"}),
+    ("adversarial", GAME | {"loss": "clipping", "width": 30, "critic_steps": 3, "rate": 0.1}),
     ("adversarial", GAME | {"loss": "penalty"}),
     ("adversarial", GAME | {"loss": "consistency"}),
     ("adversarial-autoencoder", GAME),
@@ -56,19 +55,6 @@ def test_each_search_recovers_a_planted_map(name, options, turn):
     with_identity = SEEDS["shared"](problem)
     assert recovered(problem, with_identity) < 0.3
     assert recovered(problem, SEEDS[name](problem, **options)) > 0.9
-
-
-def test_weight_clipping_recovers_the_map_coarsely():
-    torch.manual_seed(0)
-    problem = shuffled_problem(1.3)
-    errors = [
-        torch.dist(problem.source[ORDER] @ replace(problem, pairs=pairs).start(), problem.target)
-        for pairs in (
-            SEEDS["shared"](problem),
-            SEEDS["adversarial"](problem, loss="clipping", **GAME),
-        )
-    ]
-    assert errors[1] < errors[0] / 2
 
 
 def test_shared_recovers_a_small_turn():

@@ -18,10 +18,11 @@ _BETAS = (0.5, 0.9)
 _CRITIC_RATE = 1e-3
 _SMOOTHING = 0.1
 _DROPOUT = 0.1
-_CLIP = 0.01
+_CLIP = 0.1
 _GRADIENT_PENALTY = 10.0
 _CONSISTENCY = 2.0
 _CHECKS = 20
+_SLOW = 0.02  # the autoencoders' share of the rate: the maps need codes that hold still
 
 
 class _Critic(nn.Module):
@@ -31,18 +32,19 @@ class _Critic(nn.Module):
         super().__init__()
         inputs, hidden = example.shape[1], width * example.shape[1]
         self.loss, self.scale = loss, inputs**0.5  # gives unit vectors entries of size 1
-        self.first, self.second = nn.Linear(inputs, hidden), nn.Linear(hidden, hidden)
-        self.last = nn.Linear(hidden, 1)
+        self.first, self.last = nn.Linear(inputs, hidden), nn.Linear(hidden, 1)
+        # With clipped weights, a second layer makes the critic too weak to steer the map.
+        self.second = nn.Linear(hidden, hidden) if loss == "gan" else None
         self.to(example.device)
         self.optimiser = torch.optim.Adam(self.parameters(), _CRITIC_RATE, _BETAS, fused=True)
 
     def forward(self, rows: Tensor, noisy: bool = False) -> tuple[Tensor, Tensor]:
         """Scores, higher for real vectors, and the features behind them."""
-        inputs = dropout(rows * self.scale, _DROPOUT, noisy and self.loss == "gan")
-        hidden = dropout(
-            leaky_relu(self.first(inputs), 0.2), _DROPOUT, noisy and self.loss != "gan"
-        )
-        features = leaky_relu(self.second(hidden), 0.2)
+        if self.second is None:
+            features = dropout(self.first(rows * self.scale).relu(), _DROPOUT, noisy)
+        else:
+            hidden = leaky_relu(self.first(dropout(rows * self.scale, _DROPOUT, noisy)), 0.2)
+            features = leaky_relu(self.second(hidden), 0.2)
         return self.last(features)[:, 0], features
 
     def cost(self, rows: Tensor, real: bool, noisy: bool = False) -> Tensor:
@@ -86,21 +88,22 @@ def _play(
     rate: float,
     orthogonality: float,
 ) -> Tensor:
-    """Train `maps` and `others` on the loss of each `turn`, in which the critics learn too.
+    """Train `maps`, and slowly `others`, on the loss of each `turn`, in which the critics learn too.
 
     The game does not converge, so the pairs come from the moment when `spaces` agreed best.
     """
     best, kept = -torch.inf, spaces()
     rate /= len(maps[0]) ** 0.5  # the size of a rotation's entries
     weights = [part.requires_grad_() for part in (*maps, *others)]
-    optimiser = torch.optim.Adam(weights, rate, _BETAS, fused=True)
+    optimiser = torch.optim.Adam([{"params": maps}, {"params": others}], 0, _BETAS, fused=True)
     for step in counted(steps, "Adversarial training"):
-        optimiser.param_groups[0]["lr"] = rate * min(1, 4 * (1 - step / steps))
+        for group, share in zip(optimiser.param_groups, (1, _SLOW), strict=True):
+            group["lr"] = share * rate * min(1, 4 * (1 - step / steps))
         optimiser.zero_grad()
         turn().backward(inputs=weights)
         optimiser.step()
         with torch.no_grad():
-            for matrix in maps:
+            for matrix in weights:
                 matrix += orthogonality * (matrix - matrix @ matrix.T @ matrix)
             if (steps - 1 - step) % max(1, steps // _CHECKS) == 0:
                 current = spaces()
@@ -125,7 +128,7 @@ def adversarial(
 
     "gan" is the loss of Conneau et al. (2018). The others are Wasserstein losses, whose critic
     is bounded by weight clipping, a gradient penalty, or that penalty and a consistency term.
-    The critic has two layers of `width` units for each dimension. `rate` is high on purpose: with
+    A critic's layer has `width` units for each dimension. `rate` is high on purpose: with
     small steps the map only matches the covariances, and keeps its wrong signs.
     """
     source, target = problem.head(words)
@@ -142,14 +145,14 @@ def adversarial(
 def adversarial_autoencoder(
     problem: Problem,
     *,
-    words: int = 2000,
+    words: int = 1000,
     width: int = 3,
     batch: int = 128,
     critic_steps: int = 1,
     steps: int = 3000,
-    rate: float = 0.15,
+    rate: float = 0.25,
     orthogonality: float = 0.1,
-    cycle: float = 5.0,
+    cycle: float = 0.1,
 ) -> Tensor:
     """Maps both ways between the codes of two linear autoencoders (Mohiuddin and Joty, 2019).
 
@@ -173,13 +176,14 @@ def adversarial_autoencoder(
         mapped = code @ maps[own]
         returned = mapped @ maps[other]
         fooling = critics[other].cost(mapped, real=True) + critics[own].cost(code, real=False)
-        return fooling + cycle * distance(returned, code) + distance(returned @ decoders[own], rows)
+        restored = returned @ decoders[own]
+        return fooling + cycle * (distance(returned, code) + distance(restored, rows))
 
     return _play(
         lambda: one_way(0, 1) + one_way(1, 0),
         lambda: (sides[0] @ encoders[0] @ maps[0], sides[1] @ encoders[1]),
-        [*maps, *encoders],
-        decoders,
+        maps,
+        encoders + decoders,
         steps,
         rate,
         orthogonality,
