@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import yaml
-from jsonargparse import set_dumper, set_loader
+from jsonargparse import set_dumper, set_loader, set_parsing_settings
 from pytorch_lightning import Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.strategies import DDPStrategy
@@ -53,6 +53,8 @@ class FitCLI(LightningCLI):
 
     def __init__(self, arguments: list[str], base: Values, **parser_options: Any) -> None:
         self._base = base
+        wants_help = "-h" in arguments or "--help" in arguments
+        set_parsing_settings(docstring_parse_attribute_docstrings=wants_help)  # slow to read
         with _quiet_lightning(), _blaming_settings():
             super().__init__(
                 LanguageModelling,

@@ -29,12 +29,13 @@ def metrics(run, column):
 
 @pytest.mark.device
 def test_the_lstms_own_vectors_recover_a_planted_dictionary(tmp_path):
-    """With no subwords and no refinement, vectors that learnt nothing score about 2%."""
+    """With no subwords, bags or refinement, vectors that learnt nothing score about 2%."""
     planted = generate_languages(words=60, sentences=3000)
-    model = {"embedding_size": 32, "hidden_size": 32, "subwords": "none", "tied": False}
+    model = {"embedding_size": 32, "hidden_size": 32, "tied": False, "anchor_rate": 0.5}
     settings = {
         "stages": {"refine": False},
-        "model": model | {"dropout": 0.1, "embedding_dropout": 0, "anchor_rate": 0.5},
+        "model": model
+        | {"dropout": 0.1, "embedding_dropout": 0, "subwords": "none", "bag_weight": 0},
         "optimiser": {"learning_rate": 0.02},
         "training": {"batch_tokens": 256, "epochs": 2},
     }

@@ -42,6 +42,12 @@ def test_print_config_can_be_read_back(tmp_path, capsys):
     assert (model.layers, model.subwords) == (2, "pieces")
 
 
+def test_help_describes_each_setting(capsys):
+    with pytest.raises(SystemExit):
+        main(["fit", "--help"])
+    assert "Time between checkpoints" in capsys.readouterr().out
+
+
 def test_presets_differ_from_each_other():
     assert len({repr(resolve_config({}, preset)) for preset in PRESETS}) == len(PRESETS) >= 5
 

@@ -8,8 +8,8 @@ from mlm_clwe.pipeline.train import train
 from tests.conftest import TINY
 from tests.training.callbacks import callback
 
-# Each process draws its own dropout masks and negatives, so a comparison must do without.
-NO_CHANCE = {"model.dropout": 0, "model.embedding_dropout": 0, "model.negatives": 0}
+# Each process draws its own dropout masks, negatives and bags, so a comparison must do without.
+NO_CHANCE = {"model": {"dropout": 0, "embedding_dropout": 0, "negatives": 0, "bag_weight": 0}}
 
 
 @pytest.fixture(scope="module")
