@@ -23,8 +23,8 @@ SPELLING_DIMENSIONS = 160
 
 TRAINED_BESIDE_COUNTS = 0.6  # the LSTM's weight in the vectors that are mapped
 # Weights within the meaning, beside 1 for the mapped vectors.
-CONTEXT_WEIGHT = 0.9
-TRAINED_WEIGHT = 0.5
+CONTEXT_WEIGHT = 0.5
+TRAINED_WEIGHT = 0.8
 # Weights beside 1 for the meaning.
 SPELLING_WEIGHT = 0.2
 FREQUENCY_WEIGHT = 0.1

@@ -1,6 +1,13 @@
-# A wider model, trained for longer.
+# A wider model, trained for longer, and anchors among more words.
+anchors:
+  words: 8000
 model:
   embedding_size: 256
-  hidden_size: 256
+  hidden_size: 192
+  dropout: 0.25
+  embedding_dropout: 0.25
+  negatives: 384
 training:
-  effort: 12
+  effort: 7
+refine:
+  words: 8000

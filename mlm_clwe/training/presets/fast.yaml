@@ -1,3 +1,7 @@
-# A first look: a third of the default's training.
+# A first look: a narrow model and one pass over a million tokens.
+model:
+  embedding_size: 128
+  hidden_size: 64
+  negatives: 128
 training:
-  effort: 1.7
+  effort: 1
