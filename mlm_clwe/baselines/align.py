@@ -12,13 +12,13 @@ import torch
 from mlm_clwe.baselines.vectors import vectors_from_text
 from mlm_clwe.core.embeddings import Embeddings
 from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_folder
+from mlm_clwe.core.files import PathLike, atomic_folder, format_suffix
 from mlm_clwe.core.languages import language_codes
 from mlm_clwe.core.lexicon import Lexicon, read_lexicon
 from mlm_clwe.core.run import Run, check_output
 from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.core.typed_yaml import dump_yaml
-from mlm_clwe.core.vector_files import check_finite, read_vectors, write_vectors
+from mlm_clwe.core.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
 from mlm_clwe.corpus.cache import load_policies
 from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
@@ -82,7 +82,12 @@ def _vectors(
     if isinstance(source, Embeddings):
         check_finite(language, source.words, source.matrix)
         return replace(source.head(options["max_vocab"]), language=language)
-    return read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
+    try:
+        return read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
+    except ClweError as error:
+        if format_suffix(source) in SUFFIXES.values():
+            raise
+        raise ClweError(f"{error}; if this is raw text and not vectors, add --text") from None
 
 
 def align(

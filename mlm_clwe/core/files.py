@@ -125,6 +125,8 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     if target.is_file():
         raise ClweError(f"{path}: is a file; name a folder")
+    if target == Path.cwd():  # replacing it would leave the user's shell in a deleted folder
+        raise ClweError(f"{path}: is the working folder; name a new folder inside it")
     temporary, replaced = _temporary_beside(target), _temporary_beside(target)
     temporary.mkdir()
     try:

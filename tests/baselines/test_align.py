@@ -120,6 +120,18 @@ def test_a_folder_in_use_is_kept(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
+def test_the_working_folder_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ClweError, match="working folder"):
+        align(SPACES, ".")
+
+
+def test_raw_text_taken_for_vectors_names_the_option(tmp_path):
+    (tmp_path / "de.txt").write_text("ein Hund läuft\neine Katze schläft\n", encoding="utf-8")
+    with pytest.raises(ClweError, match="de.txt, line 1.*add --text"):
+        align(SPACES | {"de": tmp_path / "de.txt"}, tmp_path / "run")
+
+
 @pytest.fixture(scope="module")
 def fitted_on_half(tmp_path_factory):
     recipe = {"normalise": ["iterative"], "solver": {"method": "network", "steps": 20}}

@@ -88,7 +88,7 @@ def _play(
     rate: float,
     orthogonality: float,
 ) -> Tensor:
-    """Train `maps`, and slowly `others`, on the loss of each `turn`, in which the critics learn too.
+    """Train `maps`, and slowly `others`, on the loss of each `turn`; the critics learn in it.
 
     The game does not converge, so the pairs come from the moment when `spaces` agreed best.
     """
