@@ -76,6 +76,7 @@ def measure(corpora: Sequence[Corpus], options: argparse.Namespace) -> dict[str,
         subwords=options.subwords,
         max_subwords=1000,
         negatives=0,
+        bag_weight=0,
     )
     torch.manual_seed(0)
     model = MultilingualLM([Vocabulary(c.words, c.counts, c.size) for c in corpora], settings)
