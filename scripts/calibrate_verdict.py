@@ -4,7 +4,7 @@
 
 Each folder holds `run` and `gold.tsv`, as make_calibration_runs.py leaves them. Runs whose second
 language is among --fit-on give the proposed constants; the others are only reported on. The
-tables use the constants that are in the package now.
+tables use the package's thresholds, and the proposed weights for core/confidence.py.
 """
 
 import argparse
@@ -21,11 +21,12 @@ from mlm_clwe.core.lexicon import read_lexicon
 from mlm_clwe.core.lookup import Neighbourhoods, search
 from mlm_clwe.core.run import LOOKUP, load
 from mlm_clwe.core.tables import format_table
-from mlm_clwe.results.verdict import FEW_ASSOCIATIONS, VERDICTS, judge
-from mlm_clwe.review.derived import stored_corpus
+from mlm_clwe.results.verdict import VERDICTS, judge
+from mlm_clwe.training.folder import stored_corpus
 
 QUERIES = 1000  # the most frequent, for P@1; the confidence model also learns from rarer ones
 CANDIDATES = 3
+AMPLE_ASSOCIATIONS = 100  # with fewer, the verdict's bar is far higher anyway
 
 
 class Outcome(NamedTuple):
@@ -38,16 +39,12 @@ class Outcome(NamedTuple):
     def p_at_1(self) -> float:
         return 100 * float(self.correct[:QUERIES, 0].mean())
 
-    @property
-    def surest_quarter(self) -> float:
-        order = np.argsort(-confidence(self.signs)[:QUERIES, 0])
-        return 100 * float(self.correct[order[: len(order) // 4], 0].mean())
-
-    @property
-    def confidence_helps(self) -> bool:
-        if self.p_at_1 > 30:
-            return 100 - self.surest_quarter <= (100 - self.p_at_1) / 2
-        return self.surest_quarter >= 2 * self.p_at_1
+    def surest_quarter(self, weights: dict[str, float]) -> tuple[float, str]:
+        """Its accuracy, and whether that halves the errors (P@1 over 30) or doubles the hits."""
+        order = np.argsort(-confidence(self.signs, weights)[:QUERIES, 0])
+        right = 100 * float(self.correct[order[: len(order) // 4], 0].mean())
+        goal = 50 + self.p_at_1 / 2 if self.p_at_1 > 30 else 2 * self.p_at_1
+        return right, "yes" if right >= goal else "no"
 
 
 def examine(folder: Path) -> Outcome:
@@ -67,23 +64,25 @@ def examine(folder: Path) -> Outcome:
     return Outcome(folder.name, pair, values, np.array(correct))
 
 
-def propose(outcomes: list[Outcome]) -> None:
-    judged = [o for o in outcomes if o.pair["evidence"]["associations"] >= FEW_ASSOCIATIONS]
+def propose(outcomes: list[Outcome]) -> dict[str, float]:
+    judged = [o for o in outcomes if o.pair["evidence"]["associations"] >= AMPLE_ASSOCIATIONS]
     bad = max(o.pair["evidence"]["score"] for o in judged if o.p_at_1 < 5)
     good = min(o.pair["evidence"]["score"] for o in judged if o.p_at_1 > 25)
     print(f"Runs under 5% score up to {bad}; runs over 25% score {good} or more.")
     names = list(outcomes[0].signs)
     inputs = np.vstack([np.stack([o.signs[n].ravel() for n in names], 1) for o in outcomes])
     labels = np.concatenate([o.correct.ravel() for o in outcomes])
-    model = LogisticRegression(fit_intercept=False, max_iter=1000).fit(inputs, labels)
-    print("WEIGHTS =", dict(zip(names, model.coef_[0].round(2).tolist(), strict=True)), "\n")
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky").fit(inputs, labels)
+    weights = dict(zip(names, model.coef_[0].round(2).tolist(), strict=True))
+    print("WEIGHTS =", weights, "\n")
+    return weights
 
 
-def report(outcomes: list[Outcome]) -> None:
+def report(outcomes: list[Outcome], weights: dict[str, float]) -> None:
     header = ["run", "P@1", "score", "verdict", "surest quarter", "helps enough"]
     rows = [
-        [o.name, o.p_at_1, o.pair["evidence"]["score"], o.pair["verdict"], o.surest_quarter]
-        + ["yes" if o.confidence_helps else "no"]
+        [o.name, o.p_at_1, o.pair["evidence"]["score"], o.pair["verdict"]]
+        + list(o.surest_quarter(weights))
         for o in sorted(outcomes, key=lambda o: o.p_at_1)
     ]
     print(format_table(header, rows))
@@ -94,7 +93,9 @@ def report(outcomes: list[Outcome]) -> None:
     }
     counts = [[band, *map(found.count, VERDICTS)] for band, found in verdicts.items()]
     print(format_table(["P@1", *VERDICTS], counts))
-    fifths = (5 * np.concatenate([confidence(o.signs)[:, 0] for o in outcomes])).astype(int)
+    fifths = (5 * np.concatenate([confidence(o.signs, weights)[:, 0] for o in outcomes])).astype(
+        int
+    )
     right = np.concatenate([o.correct[:, 0] for o in outcomes])
     rows = [
         [f"{n / 5} to {(n + 1) / 5}", int((fifths == n).sum()), 100 * right[fifths == n].mean()]
@@ -111,10 +112,10 @@ def main() -> None:
     outcomes = [examine(folder) for folder in options.folders]
     fitted = [o for o in outcomes if o.pair["target"] in options.fit_on]
     print("FITTED ON\n")
-    propose(fitted)
-    report(fitted)
+    weights = propose(fitted)
+    report(fitted, weights)
     print("HELD OUT\n")
-    report([o for o in outcomes if o.pair["target"] not in options.fit_on])
+    report([o for o in outcomes if o.pair["target"] not in options.fit_on], weights)
 
 
 if __name__ == "__main__":

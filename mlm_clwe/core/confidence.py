@@ -8,9 +8,20 @@ from rapidfuzz.distance import Indel
 from mlm_clwe.core.lookup import Candidates
 
 # Fitted by scripts/calibrate_verdict.py.
-WEIGHTS = {"lead": 0.8, "return_lead": 0.4, "rarity": -0.3, "score": 3.0, "bias": -2.0}
+WEIGHTS = {
+    "lead": 0.44,
+    "return_lead": 0.45,
+    "cosine": 2.62,
+    "vocabulary": 0.46,
+    "rarity": -0.5,
+    "frequency_gap": -0.74,
+    "likeness": 3.92,
+    "score": 3.53,
+    "bias": -6.13,
+}
 
 _LARGE_LEAD = 0.1
+_LARGE_VOCABULARY = 5000
 _FULL_SCORE = 50.0
 _CEILING = 0.99  # 1 is kept for the user's own pairs
 
@@ -33,6 +44,9 @@ def signs(
     return {
         "lead": np.arcsinh(found.lead / _LARGE_LEAD),
         "return_lead": np.arcsinh(found.return_lead / _LARGE_LEAD),
+        "cosine": found.cosines,
+        # Among few words, cosines are high whether right or wrong.
+        "vocabulary": np.log(min(len(targets), _LARGE_VOCABULARY)) * ones,
         "rarity": rarity * ones,
         "frequency_gap": abs(np.log(found.rows + 20) - rarity),
         "likeness": np.array([[_likeness(w, targets[row]) for row in each] for w, each in rows]),

@@ -44,7 +44,7 @@ def example_sentences(corpus: Corpus, words: Iterable[str], count: int = 2) -> d
     for row, positions in _occurrences(corpus, ids).items():
         numbers = np.searchsorted(corpus.offsets, positions, "right") - 1
         numbers, firsts = np.unique(numbers, return_index=True)
-        bounds = corpus.offsets[numbers[:, None] + [0, 1]]
+        bounds = corpus.offsets[np.stack([numbers, numbers + 1], axis=1)]
         found = examples[corpus.words[row]]
         for choice in np.argsort(abs(np.diff(bounds)[:, 0] - IDEAL_LENGTH), kind="stable"):
             if len(found) == count:

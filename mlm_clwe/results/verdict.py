@@ -20,9 +20,10 @@ from mlm_clwe.results.evidence import (
 VERDICTS = ("failed", "uncertain", "aligned")  # worst first
 
 # Set with scripts/calibrate_verdict.py. A failed run is not at 0: it was fitted to the same text.
-FAILED_BELOW, ALIGNED_FROM = 20.0, 32.0
-# Strong associations: shuffled text has next to none, and few make the shares unreliable.
-NO_ASSOCIATIONS, FEW_ASSOCIATIONS = 5, 50
+FAILED_BELOW, ALIGNED_FROM = 20.0, 28.0
+# The fewer the associations, the more of them a wrong lexicon can be fitted to.
+SMALL_SAMPLE_MARGIN = 120.0
+NO_ASSOCIATIONS = 5  # shuffled text has next to none
 
 _HELP = "use more text, on the same topics in both languages, or give known pairs with --dictionary"
 _ADVICE = {
@@ -39,18 +40,14 @@ def decide(evidence: Evidence) -> tuple[str, str]:
             "one language has next to no words that go together, so its text is far too short "
             "or is not running text"
         )
-    if evidence.associations < FEW_ASSOCIATIONS:
-        return "uncertain", (
-            f"one language has only {evidence.associations} strong word associations, "
-            f"and {FEW_ASSOCIATIONS} are needed to judge"
-        )
-    level = (evidence.score >= FAILED_BELOW) + (evidence.score >= ALIGNED_FROM)
+    needed = ALIGNED_FROM + SMALL_SAMPLE_MARGIN / evidence.associations**0.5
+    level = (evidence.score >= FAILED_BELOW) + (evidence.score >= needed)
     return VERDICTS[level], (
         f"translation keeps {evidence.associations_kept:.0f}% of word associations "
         f"(chance: {evidence.associations_kept_by_chance:.0f}%) and "
         f"{evidence.frequencies_kept:.0f}% of frequency ranks "
-        f"(chance: {evidence.frequencies_kept_by_chance:.0f}%): {evidence.score:.0f} points above "
-        f"chance, where aligned runs have {ALIGNED_FROM:.0f} or more"
+        f"(chance: {evidence.frequencies_kept_by_chance:.0f}%): a score of {evidence.score:.0f}, "
+        f"where aligned runs have {needed:.0f} or more"
     )
 
 

@@ -4,6 +4,7 @@ The newcomer is aligned with the run's first language in a run of their own. Tha
 has vectors in both spaces, word for word, which gives the map from the one to the other.
 """
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -27,12 +28,14 @@ from mlm_clwe.corpus.prepare import check_sources
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.pipeline.train import train
-from mlm_clwe.review.derived import derived_folder, finish_derived, stored_corpus
+from mlm_clwe.review.derived import derived_folder, finish_derived
 from mlm_clwe.training.config import CONFIG, read_config
-from mlm_clwe.training.folder import TOKENS
+from mlm_clwe.training.folder import TOKENS, stored_corpus
 
 _NOT_INHERITED = ("out", "data.", "corpus.", "trainer.")
 _BRIDGE_WORDS = 20_000
+
+logger = logging.getLogger(__name__)
 
 
 def _write_text(corpus: Corpus, path: Path) -> Path:
@@ -93,6 +96,7 @@ def add_language(
 
     with derived_folder(run, out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         place = Path(scratch, "pair")
+        logger.info("Aligning %s with %s in a temporary run", language, hub)
         if text:
             values = _training_settings(run, text, language, corpus)
             pair = train(

@@ -11,16 +11,8 @@ from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike, atomic_folder
 from mlm_clwe.core.run import LOOKUP, SUMMARY, VECTORS, Run, check_output
 from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.corpus.cache import load_corpus
-from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.results.write import write_results
-from mlm_clwe.training.folder import TOKENS
-
-
-def stored_corpus(folder: Path, language: str) -> Corpus | None:
-    """A run made from vector files has no text."""
-    path = folder / TOKENS / language
-    return load_corpus(path) if path.is_dir() else None
+from mlm_clwe.training.folder import stored_corpus
 
 
 @contextmanager

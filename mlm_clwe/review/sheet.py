@@ -15,7 +15,7 @@ from mlm_clwe.core.lexicon import senses
 from mlm_clwe.core.run import Run, Translation
 from mlm_clwe.core.tables import format_csv, from_spreadsheet
 from mlm_clwe.results.examples import example_sentences
-from mlm_clwe.review.derived import stored_corpus
+from mlm_clwe.training.folder import stored_corpus
 
 RIGHT = "right (y/n)"
 CANDIDATES = 4
@@ -147,7 +147,7 @@ def read_review_sheet(run: Run, path: PathLike, encoding: str | None = None) -> 
             continue
         if not word or not (suggestion or correction):
             raise ClweError(f"{path}, line {line}: an answer without its word or translation")
-        said = {suggestion: right} | dict.fromkeys(senses(correction), True)
+        said = {suggestion: right} | dict.fromkeys(senses(correction.replace("\n", ";")), True)
         word = run.policy(source).normalise(word)
         for translation in filter(None, said):
             spelt = run.policy(target).normalise(translation)

@@ -77,6 +77,7 @@ def test_vectors_alone_are_judged_and_the_worst_pair_counts(tmp_path, caplog):
     assert (tmp_path / "vectors" / "fr.vec").is_file()
 
 
-def test_thin_evidence_is_uncertain_however_good():
-    assert decide(Evidence(20, 90, 0, 90, 0))[0] == "uncertain"
-    assert decide(Evidence(500, 90, 0, 90, 0))[0] == "aligned"
+def test_thin_evidence_must_be_stronger():
+    assert decide(Evidence(20, 25, 0, 15, 0))[0] == "uncertain"
+    assert decide(Evidence(500, 25, 0, 15, 0))[0] == "aligned"
+    assert decide(Evidence(20, 50, 0, 30, 0))[0] == "aligned"

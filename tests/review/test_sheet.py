@@ -42,6 +42,7 @@ def read(run, folder, content):
         SHEET.replace(",y,", ",TRUE,").replace(",n,", ", 0 ,"),
         "My review,,,,\n\n" + SHEET.replace("en,de", "EN,DE") + ",,,,\n",
         SHEET.replace(",,0.5", ""),
+        SHEET.replace("; Maid", "\nMaid"),
     ],
 )
 def test_a_sheet_as_spreadsheets_save_it(run, tmp_path, content):
