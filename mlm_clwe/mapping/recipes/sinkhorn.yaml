@@ -1,4 +1,4 @@
 # Sinkhorn distances with back-translation, from a Wasserstein GAN (Xu et al., 2018).
-seed: {method: adversarial, loss: clipping, width: 10, critic_steps: 2, rate: 0.25}
+extends: wgan-emdot
 reseed: sinkhorn
-restarts: 3
+self_learning: null
