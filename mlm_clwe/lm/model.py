@@ -75,6 +75,8 @@ class MultilingualLM(nn.Module):
             self.projection = nn.Linear(settings.hidden_size, settings.embedding_size, bias=False)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -settings.init_range, settings.init_range)
+        # Recipes scale these rows up by the pace, which leaves only their updates larger.
+        self.table.weight.data[self.table.first_subword :] /= settings.subword_pace
 
         counts = [_class_counts(each, edges=1 + settings.tied) for each in vocabularies]
         self.samplers = [
@@ -206,7 +208,11 @@ class MultilingualLM(nn.Module):
     def _vectors(self, groups: Sequence[np.ndarray]) -> Sequence[Tensor]:
         """The vectors of each group of symbols. A symbol is composed, and dropped out, once."""
         symbols, places = np.unique(np.concatenate(groups), return_inverse=True)
-        vectors = dropout(self.table(symbols), self.settings.embedding_dropout * self.training)
+        rate = self.settings.embedding_dropout * self.training
+        if self.settings.drop_parts:
+            vectors = self.table.with_dropped_parts(symbols, rate)
+        else:
+            vectors = dropout(self.table(symbols), rate)
         return vectors.index_select(0, self._tensor(places)).split(list(map(len, groups)))
 
     def _tensor(self, array: np.ndarray) -> Tensor:

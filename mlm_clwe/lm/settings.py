@@ -26,6 +26,8 @@ class ModelSettings:
     """Dropout on the output of each LSTM layer."""
     embedding_dropout: float = 0.15
     """Dropout on word vectors, with one mask for each distinct word of a step."""
+    drop_parts: bool = False
+    """Apply that dropout to a word's own row and each subword, not to their sum. It is slower."""
     subwords: Literal["none", "ngrams", "pieces"] = "ngrams"
     """Units that all languages share: character n-grams or sentencepiece pieces."""
     min_ngram: int = 3
@@ -34,6 +36,8 @@ class ModelSettings:
     """Longest character n-gram."""
     max_subwords: int = 200_000
     """Most n-grams or pieces to keep."""
+    subword_pace: float = 1.0
+    """How many times faster than a word's own row the subwords learn under Adam."""
     negatives: int = 192
     """Words sampled for each language's softmax in a step; 0 gives the full softmax."""
     anchor_rate: float = 0.5
@@ -44,7 +48,9 @@ class ModelSettings:
     """Weights start uniform between minus and plus this."""
 
     def __post_init__(self) -> None:
-        positive = "embedding_size hidden_size layers min_ngram max_subwords init_range"
+        positive = (
+            "embedding_size hidden_size layers min_ngram max_subwords subword_pace init_range"
+        )
         for name in positive.split():
             require(self, name, getattr(self, name) > 0, "above 0")
         for name in ("dropout", "embedding_dropout"):

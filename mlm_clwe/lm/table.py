@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mlm_clwe.core.errors import ClweError
+from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.settings import ModelSettings
 from mlm_clwe.lm.subwords import subword_means
 
@@ -48,7 +49,7 @@ class WordTable(nn.Module):
         counts = np.concatenate([each.counts for each in vocabularies])
         spelt = np.setdiff1d(np.arange(2, inputs), self.first[1:] - 1, assume_unique=True)
         place = _ones(spelt, np.arange(len(words)), (symbols, len(words)))
-        subwords = place @ subword_means(words, counts, settings)
+        subwords = place @ subword_means(words, counts, settings) * settings.subword_pace
 
         owner = np.arange(symbols)
         for each, first, end in zip(vocabularies, self.first[:-1], self.first[1:], strict=True):
@@ -61,6 +62,7 @@ class WordTable(nn.Module):
         self.recipes = sparse.hstack([own_rows, subwords], format="csr")
         self.recipes.sort_indices()
         self.weight = nn.Parameter(torch.empty(self.recipes.shape[1], settings.embedding_size))
+        self.first_subword = len(owners)
         self.sparse_gradient = False
 
     def _number_classes(self, vocabularies: Sequence[Vocabulary], tied: bool) -> list[np.ndarray]:
@@ -79,6 +81,15 @@ class WordTable(nn.Module):
     def forward(self, symbols: np.ndarray) -> Tensor:
         """[symbols, embedding_size]"""
         return _Compose.apply(self.weight, self.recipes[symbols], self.sparse_gradient)
+
+    def with_dropped_parts(self, symbols: np.ndarray, rate: float) -> Tensor:
+        """As `forward`, with dropout on each row before the rows are summed."""
+        recipes = self.recipes[symbols]
+        used, members = np.unique(recipes.indices, return_inverse=True)
+        choice = _ones(np.arange(len(used)), used, (len(used), recipes.shape[1]))
+        rows = dropout(_Compose.apply(self.weight, choice, self.sparse_gradient), rate)
+        sums = sparse.csr_array((recipes.data, members, recipes.indptr), (len(symbols), len(used)))
+        return _Compose.apply(rows, sums, False)
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(zlib.crc32(self.recipes.indices.astype("<i8")))

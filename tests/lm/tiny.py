@@ -28,6 +28,7 @@ VARIANTS = {
     "deep": {"layers": 2},
     "paper": PAPER,
     "pieces": {"subwords": "pieces", "max_subwords": 30, "output_bias": False, "negatives": 0},
+    "paced-parts": {"drop_parts": True, "subword_pace": 2},
     "untied-sampled": {"tied": False},
 }
 

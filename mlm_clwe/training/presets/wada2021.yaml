@@ -11,8 +11,11 @@ model:
   output_bias: false
   dropout: 0.3
   embedding_dropout: 0.3
+  drop_parts: true
   subwords: pieces
   max_subwords: 1000
+  # The authors update once for each language, so with two the pieces move twice as often.
+  subword_pace: 2
   negatives: 0
   anchor_rate: 0
   bag_weight: 0
