@@ -1,4 +1,4 @@
-# Self-learning on co-occurrence counts, with no trained vectors (Wang and Roit, 2023).
+# Self-learning on co-occurrence counts, with no trained vectors (Wang, 2023).
 vectors: {model: counts, dimensions: 5000}
 normalise: [unit, centre, unit, clip]
 seed: sorted-profiles

@@ -32,7 +32,7 @@ def sorted_similarities(problem: Problem, *, words: int = 4000) -> Tensor:
 
 
 def sorted_profiles(problem: Problem, *, words: int = 5000) -> Tensor:
-    """The same for rows of counts, which are similarities already (Wang and Roit, 2023)."""
+    """The same for rows of counts, which are similarities already (Wang, 2023)."""
     return _match_sorted(*problem.head(words))
 
 
