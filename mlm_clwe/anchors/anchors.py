@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.files import atomic_write
+from mlm_clwe.core.files import atomic_write, reading_stored
 
 _FILE = "anchors.npz"
 
@@ -36,7 +36,7 @@ class Anchors:
     @classmethod
     def load(cls, folder: Path) -> "Anchors":
         parts: dict[str, dict[str, np.ndarray]] = {part.name: {} for part in fields(cls)}
-        with np.load(folder / _FILE) as arrays:
+        with reading_stored(folder / _FILE), np.load(folder / _FILE) as arrays:
             for name, array in arrays.items():
                 part, language = name.split("/")
                 parts[part][language] = array

@@ -26,7 +26,7 @@ class Links(NamedTuple):
         return Links(self.pairs[kept], self.weights[kept])
 
     def within(self, rows: int, columns: int) -> "Links":
-        return self.where((self.pairs < (rows, columns)).all(axis=1))
+        return self.where((self.pairs[:, 0] < rows) & (self.pairs[:, 1] < columns))
 
     def union(self, other: "Links") -> "Links":
         """Each pair once, at its higher weight, the most confident first."""

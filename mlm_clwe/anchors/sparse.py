@@ -1,12 +1,14 @@
 """Sparse matrices are built in SciPy and multiplied in torch, on all cores or the GPU."""
 
+from typing import TypeAlias
+
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-Sparse = sparse.csr_array
+Sparse: TypeAlias = sparse.csr_array
 
 _BLOCK = 64  # columns of a dense operand that stay in the cache together
 

@@ -1,7 +1,7 @@
 """Spelling as evidence across languages, with letters of another script learnt from word pairs."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -48,7 +48,7 @@ def learn_letters(
     `pairs` are (hub word, other word, weight). Those that look alike under the `previous` table
     count most, so names and loans take over from round to round.
     """
-    opposite: dict[tuple[str, str], float] = Counter()
+    opposite: dict[tuple[str, str], float] = defaultdict(float)
     for ours, theirs, weight in pairs:
         if min(len(ours), len(theirs)) >= MIN_LENGTH and not foreign.isdisjoint(theirs):
             likeness = Indel.normalized_similarity(ours, theirs.translate(previous))

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile
 
 from mlm_clwe.core.errors import ClweError
 
@@ -83,6 +84,15 @@ def decode_lines(file: IO[bytes], path: PathLike, encoding: str | None = None) -
         ) from None
     except UnicodeError as error:
         raise ClweError(f"{path}: not valid {encoding} ({error}); {advice}") from None
+
+
+@contextmanager
+def reading_stored(path: PathLike) -> Iterator[None]:
+    """Blame a file that this package wrote for whatever goes wrong in unpacking it."""
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, EOFError, BadZipFile):
+        raise ClweError(f"{path}: damaged or missing") from None
 
 
 def check_new_file(path: PathLike) -> None:

@@ -1,8 +1,5 @@
 """The look-up files of a run, and a CSLS search over them that needs only NumPy."""
 
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,20 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import atomic_write, read_json, write_json
+from mlm_clwe.core.files import atomic_write, read_json, reading_stored, write_json
 from mlm_clwe.core.spelling import SpellingIndex
 from mlm_clwe.core.text import TextPolicy
 
 NEIGHBOURS = 10
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise ClweError(f"{path}: missing or damaged ({error})") from None
 
 
 class Language:
@@ -40,10 +28,10 @@ class Language:
 
     @classmethod
     def load(cls, folder: Path, name: str) -> "Language":
-        with _reading(folder / f"{name}.npy"):
+        with reading_stored(folder / f"{name}.npy"):
             # Copy-on-write, so that a caller may edit the vectors and never the file.
             matrix = np.load(folder / f"{name}.npy", mmap_mode="c")
-        with _reading(folder / f"{name}.json"):
+        with reading_stored(folder / f"{name}.json"):
             stored = read_json(folder / f"{name}.json")
             embeddings = Embeddings(name, stored["words"], matrix)
             return cls(embeddings, TextPolicy.from_dict(stored["policy"]))
@@ -79,7 +67,7 @@ class Neighbourhoods(NamedTuple):
     @classmethod
     def load(cls, folder: Path, source: str, target: str) -> "Neighbourhoods":
         path = folder / f"{source}.{target}.npz"
-        with _reading(path), np.load(path) as arrays:
+        with reading_stored(path), np.load(path) as arrays:
             return cls(**arrays)
 
 

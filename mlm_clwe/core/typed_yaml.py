@@ -15,7 +15,9 @@ class _Loader(yaml.SafeLoader):
     """YAML 1.2's reading of two things: `no` is Norwegian, and `1e-3` is a number."""
 
     yaml_implicit_resolvers = {
-        first: [entry for entry in entries if first in "tTfF" or not entry[0].endswith("bool")]
+        first: [
+            entry for entry in entries if first in list("tTfF") or not entry[0].endswith("bool")
+        ]
         for first, entries in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import torch
 
 from mlm_clwe.core.embeddings import Embeddings
 from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write
+from mlm_clwe.core.files import PathLike, atomic_write, reading_stored
 from mlm_clwe.mapping.steps import Step, apply_steps
 
 ALIGNMENT = "alignment"
@@ -86,13 +85,11 @@ class LanguageMap:
         path = _path(run, language)
         if not path.is_file():
             raise ClweError(f"{run}: holds no alignment for {language}; only `align` saves one")
-        try:
+        with reading_stored(path):
             with np.load(path, allow_pickle=False) as arrays:
                 steps = _read_steps(arrays)
                 witnesses = Embeddings(language, arrays["words"].tolist(), arrays["vectors"])
             apply_steps(steps, torch.tensor(witnesses.matrix))
-        except (ValueError, LookupError, TypeError, RuntimeError, EOFError, BadZipFile):
-            raise ClweError(f"{path}: damaged, or not an alignment of mlm-clwe") from None
         return cls(steps, witnesses)
 
 
