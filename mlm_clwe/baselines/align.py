@@ -18,6 +18,7 @@ from mlm_clwe.core.lexicon import Lexicon, read_lexicon
 from mlm_clwe.core.run import Run, check_output
 from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.core.typed_yaml import dump_yaml
+from mlm_clwe.core.validation import check_seed
 from mlm_clwe.core.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
 from mlm_clwe.corpus.cache import load_policies
 from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
@@ -119,8 +120,7 @@ def align(
         raise ClweError("counts can be aligned for two languages only")
     if text and len(paths) < len(sources):
         raise ClweError("this recipe reads raw text, but was given vectors")
-    if not 0 <= seed < 2**32:
-        raise ClweError(f"seed must be from 0 to {2**32 - 1}, not {seed}")
+    check_seed(seed)
     corpus.check_languages(languages)
     check_output(out)
     processor = choose_device(device)

@@ -21,7 +21,7 @@ def refine(
     model: MultilingualLM | None,
     settings: RefineSettings,
     device: torch.device,
-    counting: AnchorSettings = AnchorSettings(),  # noqa: B008
+    counting: AnchorSettings,
 ) -> list[Embeddings]:
     """Without anchors this is plain Procrustes self-learning on the network's vectors."""
     trained = [model.word_vectors(n).to(device) for n in range(len(corpora))] if model else []

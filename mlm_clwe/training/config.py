@@ -10,6 +10,7 @@ from mlm_clwe.anchors.settings import AnchorSettings, RefineSettings
 from mlm_clwe.core.errors import ClweError
 from mlm_clwe.core.files import PathLike, atomic_write, read_lines
 from mlm_clwe.core.typed_yaml import checked, dump_yaml, parse_yaml
+from mlm_clwe.core.validation import check_seed
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import DATASET_PREFIX
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
@@ -38,8 +39,7 @@ class Config:
     trainer: dict[str, Any] = field(default_factory=dict)  # arguments of Lightning's Trainer
 
     def __post_init__(self) -> None:
-        if not 0 <= self.seed < 2**32:
-            raise ClweError(f"seed must be from 0 to {2**32 - 1}, not {self.seed}")
+        check_seed(self.seed)
 
     @property
     def folder(self) -> Path:
