@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.tables import format_table
 from mlm_clwe.corpus.synthetic import generate_languages
 from mlm_clwe.evaluation.translation import evaluate
+from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.io.tables import format_table
 from mlm_clwe.pipeline.train import train
 
 _SOURCE, _TARGET = "aa", "bb"

@@ -19,7 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mlm_clwe.core.files import read_json, read_lines, write_json
+from mlm_clwe.io.files import read_json, read_lines, write_json
 
 HEADLINE_QUERIES = 1000
 

@@ -14,19 +14,19 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.files import read_lines
-from mlm_clwe.core.lexicon import Lexicon, read_lexicon
-from mlm_clwe.core.run import Run
-from mlm_clwe.core.tables import format_csv
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.evaluation.ranking import rank
 from mlm_clwe.evaluation.statistics import percent
+from mlm_clwe.io.files import read_lines
+from mlm_clwe.io.lexicon import Lexicon, read_lexicon
+from mlm_clwe.io.tables import format_csv
 from mlm_clwe.pipeline.train import train
 from mlm_clwe.retrieval.settings import RetrievalSettings
 from mlm_clwe.review.improve import apply_review
 from mlm_clwe.review.questions import choose_questions
 from mlm_clwe.review.sheet import RIGHT
-from mlm_clwe.training.folder import TOKENS
+from mlm_clwe.run.layout import TOKENS
+from mlm_clwe.run.run import Run
 
 QUERIES = 1000
 

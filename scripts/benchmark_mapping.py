@@ -12,17 +12,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from mlm_clwe.baselines.align import align
 from mlm_clwe.cli.arguments import parse_settings
-from mlm_clwe.core.files import read_lines
-from mlm_clwe.core.lexicon import read_lexicon
-from mlm_clwe.core.tables import format_table
-from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.core.vector_files import read_vectors
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.evaluation.translation import evaluate
+from mlm_clwe.io.files import read_lines
+from mlm_clwe.io.lexicon import read_lexicon
+from mlm_clwe.io.tables import format_table
+from mlm_clwe.io.vector_files import read_vectors
 from mlm_clwe.mapping.recipe import load_recipe, name_of
 from mlm_clwe.mapping.settings import RECIPES
+from mlm_clwe.pipeline.align import align
+from mlm_clwe.text.policy import TextPolicy
 
 QUERIES, SEED_PAIRS, SEMI_SUPERVISED_PAIRS = 1000, 5000, 25
 

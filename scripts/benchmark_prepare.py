@@ -15,10 +15,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from mlm_clwe.cli.arguments import parse_sources
-from mlm_clwe.core.tables import format_table
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import find_files
+from mlm_clwe.io.tables import format_table
 
 HEADER = ["Times", "M tokens", "Wall s", "CPU s", "M tokens/wall s", "M tokens/CPU s"]
 HEADER += ["Main MB", "Worker MB"]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.vector_files import read_vectors, write_vectors
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.io.vector_files import read_vectors, write_vectors
 from mlm_clwe.retrieval.rules import retrieve
 from mlm_clwe.retrieval.settings import RetrievalSettings
 

@@ -20,15 +20,15 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.flop_counter import FlopCounterMode
 
-from mlm_clwe.core.errors import ClweError
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
-from mlm_clwe.lm.model import MultilingualLM, Sentences, Vocabulary
-from mlm_clwe.lm.optimiser import build_optimiser
+from mlm_clwe.errors import ClweError
+from mlm_clwe.lm.network import MultilingualLM, Sentences
+from mlm_clwe.lm.optimiser import build_optimiser, clip_gradients
 from mlm_clwe.lm.precision import flushed_denormals
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
-from mlm_clwe.retrieval.hardware import choose_device, has_fast_bf16
+from mlm_clwe.tensors import choose_device, has_fast_bf16
 
 BATCH, WARM_UP = 64, 3
 
@@ -79,7 +79,7 @@ def measure(corpora: Sequence[Corpus], options: argparse.Namespace) -> dict[str,
         bag_weight=0,
     )
     torch.manual_seed(0)
-    model = MultilingualLM([Vocabulary(c.words, c.counts, c.size) for c in corpora], settings)
+    model = MultilingualLM(corpora, settings)
     adam = OptimiserSettings("adamw", learning_rate=0.001, weight_decay=0, clip_norm=5)
     optimiser = build_optimiser(model.to(device), adam)
 
@@ -88,6 +88,7 @@ def measure(corpora: Sequence[Corpus], options: argparse.Namespace) -> dict[str,
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             loss = model(batch)[0].sum() / (BATCH * len(batch))
         loss.backward()
+        clip_gradients(model.parameters(), adam.clip_norm)
         optimiser.step()
         return next(model.parameters()).detach()[0, 0]
 

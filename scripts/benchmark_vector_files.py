@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.vector_files import read_vectors, write_vectors
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.io.vector_files import read_vectors, write_vectors
 
 
 def timed(name: str, job: Callable[[], Any]) -> tuple[Any, float]:

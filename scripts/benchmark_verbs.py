@@ -206,7 +206,7 @@ def main() -> None:
                 wanted = job.grows or times == options.times[0]
                 row += cells(job, folder, not options.no_python) if wanted else [None] * 3
 
-    from mlm_clwe.core.tables import format_table
+    from mlm_clwe.io.tables import format_table
 
     print(format_table(header, rows, "markdown"))
 

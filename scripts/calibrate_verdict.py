@@ -15,15 +15,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from mlm_clwe.core.confidence import RIVALS, WEIGHTS, confidence, signs
-from mlm_clwe.core.embeddings import unit_rows
-from mlm_clwe.core.lexicon import read_lexicon
-from mlm_clwe.core.lookup import Neighbourhoods, search
-from mlm_clwe.core.run import LOOKUP, VERDICTS, load
-from mlm_clwe.core.tables import format_table
-from mlm_clwe.results.verdict import judge
-from mlm_clwe.retrieval.hardware import choose_device
-from mlm_clwe.training.folder import stored_corpus
+from mlm_clwe.embeddings import unit_rows
+from mlm_clwe.io.lexicon import read_lexicon
+from mlm_clwe.io.tables import format_table
+from mlm_clwe.run.confidence import RIVALS, WEIGHTS, confidence, signs
+from mlm_clwe.run.folder import stored_corpus
+from mlm_clwe.run.layout import LOOKUP
+from mlm_clwe.run.lookup import Neighbourhoods, search
+from mlm_clwe.run.run import VERDICTS, load
+from mlm_clwe.run.verdict import judge
+from mlm_clwe.tensors import choose_device
 
 QUERIES = 1000  # the most frequent, for P@1; the confidence model also learns from rarer ones
 CANDIDATE_WEIGHTS = (3, 1, 1)  # in the fit, of a word's first three candidates

@@ -15,12 +15,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from mlm_clwe.baselines.align import align
-from mlm_clwe.core.files import read_lines
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.run import SUMMARY, VECTORS
-from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.io.files import read_lines
+from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.pipeline.align import align
 from mlm_clwe.pipeline.train import train
+from mlm_clwe.run.layout import SUMMARY, VECTORS
+from mlm_clwe.text.policy import TextPolicy
 
 CAPTIONS, EUROPARL, NEWS, WIKIPEDIA = "captions-14k", "europarl-50k", "news-50k", "wikipedia-50k"
 

@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 
 import mlm_clwe as clwe
+from mlm_clwe import config
 from mlm_clwe.cli.main import VERBS, main
 from mlm_clwe.mapping.recipe import load_recipe
-from mlm_clwe.training import config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,8 +56,8 @@ def arguments(command):
 
 
 def train_briefly(patch):
-    build = config.build_config
-    patch.setattr(config, "build_config", lambda given: build(BRIEF | given))
+    gather = config.gather_values
+    patch.setattr(config, "gather_values", lambda *given: BRIEF | gather(*given))
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +131,7 @@ def read_yaml(text):
     if "extends:" in text:
         load_recipe(path)
     elif path.stem == "example":
-        config.resolve_config({}, files=[path])
+        config.build_config(config.read_values(path))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.files import atomic_write, reading_stored
+from mlm_clwe.corpus.known_pairs import Pairs
+from mlm_clwe.io.files import atomic_write, reading_stored
 
 _FILE = "anchors.npz"
 
@@ -15,13 +16,13 @@ _FILE = "anchors.npz"
 class Anchors:
     """Each field maps a language to an array; pairs are int64 rows of (hub id, own id)."""
 
-    pairs: Mapping[str, np.ndarray]
+    pairs: Pairs
     """Many-to-many, the most confident first."""
     weights: Mapping[str, np.ndarray]
     """The confidence of each pair, from 0 to 1."""
-    known: Mapping[str, np.ndarray] = field(default_factory=dict)
+    known: Pairs = field(default_factory=dict)
     """Pairs that the user vouches for. They stand in `pairs` too."""
-    rejected: Mapping[str, np.ndarray] = field(default_factory=dict)
+    rejected: Pairs = field(default_factory=dict)
     """Pairs that the user has ruled out."""
 
     def save(self, folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Induce word pairs from monolingual counts and spelling."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,25 +8,23 @@ from tqdm import tqdm
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.matching import CANDIDATES_PER_WORD, NO_PAIRS, Matcher
+from mlm_clwe.anchors.matching import NO_PAIRS, Matcher
 from mlm_clwe.anchors.profiles import Profiles, build_profiles
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.start import identical_strings, similar_shapes
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.retrieval.hardware import choose_device
-
-FIRST_WORDS = 300
-FIRST_ROUNDS = 5  # they cost next to nothing, and a weak start needs them
-FULL_ROUNDS = 2
+from mlm_clwe.corpus.known_pairs import Pairs
+from mlm_clwe.tensors import analysis_device
 
 
-def search(matcher: Matcher, settings: AnchorSettings) -> Links:
+def search(matcher: Matcher) -> Links:
     """Match ever more words, since the frequent ones are the first to be matched rightly."""
-    hub, other = matcher.hub, matcher.other
-    links = matcher.known.union(identical_strings(hub, other)).union(similar_shapes(hub, other))
-    first, last = min(FIRST_WORDS, hub.contexts), hub.contexts
+    hub, other, settings = matcher.hub, matcher.other, matcher.settings
+    links = matcher.known.union(identical_strings(hub, other, settings))
+    links = links.union(similar_shapes(hub, other, settings))
+    first, last = min(settings.first_words, hub.contexts), hub.contexts
     growing = np.geomspace(first, last, settings.rounds).round().astype(int).tolist()
-    schedule = [first] * FIRST_ROUNDS + growing + [last] * FULL_ROUNDS
+    schedule = [first] * settings.first_rounds + growing + [last] * settings.last_rounds
     for words in tqdm(schedule, "Anchors", unit="round", leave=False, disable=None):
         links = matcher.improve(links, words)
     return links
@@ -34,30 +32,28 @@ def search(matcher: Matcher, settings: AnchorSettings) -> Links:
 
 def induce_anchors(
     corpora: Sequence[Corpus],
-    settings: AnchorSettings,
-    known: Mapping[str, np.ndarray] | None = None,
+    settings: AnchorSettings | None = None,
+    known: Pairs | None = None,
     device: str | torch.device = "auto",
-    rejected: Mapping[str, np.ndarray] | None = None,
+    rejected: Pairs | None = None,
 ) -> Anchors:
     """Pair the frequent words of each language with those of the first, the hub.
 
     `known` and `rejected` hold the user's own (hub id, own id) pairs, by language.
     """
-    known, rejected = known or {}, rejected or {}
+    settings, known, rejected = settings or AnchorSettings(), known or {}, rejected or {}
 
     def profiles(corpus: Corpus, contexts: int, needed: Sequence[np.ndarray]) -> Profiles:
         size = max([contexts, *(int(ids.max(initial=0)) + 1 for ids in needed)])
-        return build_profiles(corpus, size, contexts, settings, choose_device(device))
+        return build_profiles(corpus, size, contexts, settings, analysis_device(device))
 
     hub = profiles(corpora[0], settings.words, [pairs[:, 0] for pairs in known.values()])
     found = {}
     for corpus in corpora[1:]:
         given = known.get(corpus.language, NO_PAIRS)
-        other = profiles(corpus, int(settings.words * CANDIDATES_PER_WORD), [given[:, 1]])
+        other = profiles(corpus, int(settings.words * settings.candidates), [given[:, 1]])
         barred = rejected.get(corpus.language, NO_PAIRS)
-        found[corpus.language] = search(
-            Matcher(hub, other, settings.spelling, given, barred), settings
-        )
+        found[corpus.language] = search(Matcher(hub, other, settings, given, barred))
     return Anchors(
         pairs={language: links.pairs for language, links in found.items()},
         weights={language: links.weights for language, links in found.items()},

@@ -6,10 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-TEMPERATURE = 0.022
-BALANCING_ROUNDS = 10
-PARTNERS = 3  # for each hub word, so that inflected forms can share one
-MIN_WEIGHT = 0.03
+from mlm_clwe.anchors.settings import AnchorSettings
+from mlm_clwe.retrieval.sinkhorn import sinkhorn_plan
 
 
 class Links(NamedTuple):
@@ -40,21 +38,12 @@ class Links(NamedTuple):
         return vectors[self.pairs[:, side]] * scale[:, None]
 
 
-def soft_matches(scores: Tensor) -> Links:
-    """Each row's likely columns after Sinkhorn's balancing. Overwrites `scores`.
-
-    Balancing lets a sure pair take its column out of the other rows' reach. It runs in place,
-    since the matrix is the largest thing in memory.
-    """
-    # The floor keeps the kernel clear of denormal numbers, which are slow.
-    kernel = scores.sub_(scores.amax(1, keepdim=True)).div_(TEMPERATURE).clamp_(min=-40).exp_()
-    columns = kernel.new_ones(kernel.shape[1])
-    for _ in range(BALANCING_ROUNDS):
-        columns = 1 / ((1 / (kernel @ columns)) @ kernel)
-    totals = kernel @ columns
-    shares, partners = kernel.mul_(columns).topk(min(PARTNERS, len(columns)))
-    weights = (shares / totals[:, None]).clamp(max=1).cpu().numpy().ravel()
-    words = np.arange(len(kernel)).repeat(partners.shape[1])
+def soft_matches(scores: Tensor, settings: AnchorSettings) -> Links:
+    """Each row's likely columns in a soft one-to-one matching. Overwrites `scores`."""
+    plan = sinkhorn_plan(scores, settings.temperature, settings.sinkhorn_rounds)
+    shares, partners = plan.topk(min(settings.partners, plan.shape[1]))
+    weights = shares.clamp(max=1).cpu().numpy().ravel()
+    words = np.arange(len(plan)).repeat(partners.shape[1])
     links = Links(np.stack([words, partners.cpu().numpy().ravel()], axis=1), weights)
     # When nothing stands out, the next round still needs something to start from.
-    return links.where(weights >= min(MIN_WEIGHT, weights.max() / 2))
+    return links.where(weights >= min(settings.min_weight, weights.max() / 2))

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from mlm_clwe.anchors.links import Links, soft_matches
 from mlm_clwe.anchors.profiles import Profiles
+from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.shared_space import context_vectors, correlate
-from mlm_clwe.anchors.sparse import Sparse, add_products
 from mlm_clwe.anchors.spelling import (
     Letters,
     foreign_letters,
@@ -16,19 +16,7 @@ from mlm_clwe.anchors.spelling import (
     ngram_vectors,
     skeletons,
 )
-
-# Other languages offer more candidates than the hub has words, as they may inflect more.
-CANDIDATES_PER_WORD = 1.5
-
-# The weight of each kind of evidence in a pair's score.
-PAIRED_CONTEXTS = 0.6
-SIMILAR_CONTEXTS = 0.2
-SHARED_VECTORS = 0.12
-SHARED_STATES = 0.1
-PAIRED_RELATIVES = 0.05
-FREQUENCY_GAP = -0.01
-
-DENSE_FROM = 600  # words; with fewer pairs a linear map would only memorise them
+from mlm_clwe.tensors import Sparse, add_products
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 
@@ -40,12 +28,12 @@ class Matcher:
         self,
         hub: Profiles,
         other: Profiles,
-        spelling: float,
+        settings: AnchorSettings,
         known: np.ndarray = NO_PAIRS,
         rejected: np.ndarray = NO_PAIRS,
     ) -> None:
         self.hub, self.other = hub, other
-        self.spelling = spelling
+        self.settings = settings
         self.known, self.rejected = Links.certain(known), Links.certain(rejected)
         self.skeletons = skeletons(hub.words), skeletons(other.words)
         self.foreign = foreign_letters(*self.skeletons)
@@ -64,22 +52,22 @@ class Matcher:
     def improve(self, links: Links, words: int) -> Links:
         """Match the hub's `words` most frequent words anew, given the pairs so far."""
         # A matching is only one-to-one if neither side has many more words than the other.
-        rows = min(words, self.hub.contexts, int(CANDIDATES_PER_WORD * self.other.contexts))
-        columns = min(int(CANDIDATES_PER_WORD * rows), self.other.contexts)
+        rows = min(words, self.hub.contexts, int(self.settings.candidates * self.other.contexts))
+        columns = min(int(self.settings.candidates * rows), self.other.contexts)
         scores = self.hub.log_frequencies[:rows, None] - self.other.log_frequencies[:columns]
-        scores.abs_().mul_(FREQUENCY_GAP)
+        scores.abs_().mul_(-self.settings.frequency_gap)
         self._add_paired_contexts(scores, links.within(self.hub.contexts, self.other.contexts))
         self._add_paired_relatives(scores, links)
-        if rows >= DENSE_FROM:
+        if rows >= self.settings.map_from:
             self._add_shared_space(scores, links)
-        if self.spelling:
+        if self.settings.spelling:
             self.read_letters(links)
             spelt = ngram_vectors(self.skeletons[0][:rows] + self.transliterated(columns))
-            add_products(scores, spelt[:rows], spelt[rows:], self.spelling)
+            add_products(scores, spelt[:rows], spelt[rows:], self.settings.spelling)
         for given, bonus in ((self.known, 1.0), (self.rejected, -1.0)):
             left, right = given.within(rows, columns).pairs.T
             scores[left, right] += bonus
-        found = soft_matches(scores)
+        found = soft_matches(scores, self.settings)
         barred = set(map(tuple, self.rejected.pairs.tolist()))
         allowed = np.array([tuple(pair) not in barred for pair in found.pairs.tolist()])
         return self.known.union(found.where(allowed))
@@ -93,28 +81,30 @@ class Matcher:
         ours = _restricted(self.hub, scores.shape[0], our_words, partners.sum(axis=1))
         theirs = _restricted(self.other, scores.shape[1], their_words, partners.sum(axis=0))
         for left, right in zip(ours, theirs, strict=True):
-            add_products(scores, left, right @ partners.T, PAIRED_CONTEXTS)
+            add_products(scores, left, right @ partners.T, self.settings.paired_contexts)
 
     def _add_paired_relatives(self, scores: Tensor, links: Links) -> None:
         """If `dog` is `hund`, then `dogs` may well be `hunde`."""
         ours = self.hub.relatives[: scores.shape[0]][:, links.pairs[:, 0]]
         theirs = self.other.relatives[: scores.shape[1]][:, links.pairs[:, 1]]
         support = (ours @ sparse.diags_array(links.weights) @ theirs.T).tocoo()
-        bonus = torch.from_numpy(PAIRED_RELATIVES * np.minimum(support.data, 1)).to(scores)
+        bonus = torch.from_numpy(self.settings.paired_relatives * np.minimum(support.data, 1)).to(
+            scores
+        )
         scores[support.row, support.col] += bonus
 
     def _add_shared_space(self, scores: Tensor, links: Links) -> None:
         rows, columns = scores.shape
-        ours, theirs = correlate([self.hub.vectors, self.other.vectors], [links])
-        scores.addmm_(ours[:rows], theirs[:columns].T, alpha=SHARED_VECTORS)
+        ours, theirs = correlate([self.hub.vectors, self.other.vectors], [links], self.settings)
+        scores.addmm_(ours[:rows], theirs[:columns].T, alpha=self.settings.mapped_profiles)
         scores.addmm_(
-            context_vectors(self.hub, ours, rows),
-            context_vectors(self.other, theirs, columns).T,
-            alpha=SIMILAR_CONTEXTS,
+            context_vectors(self.hub, ours, rows, self.settings),
+            context_vectors(self.other, theirs, columns, self.settings).T,
+            alpha=self.settings.similar_contexts,
         )
         if self.hub.states is not None and self.other.states is not None:
-            ours, theirs = correlate([self.hub.states, self.other.states], [links])
-            scores.addmm_(ours[:rows], theirs[:columns].T, alpha=SHARED_STATES)
+            ours, theirs = correlate([self.hub.states, self.other.states], [links], self.settings)
+            scores.addmm_(ours[:rows], theirs[:columns].T, alpha=self.settings.mapped_states)
 
 
 def _restricted(

@@ -3,37 +3,42 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
 
-from mlm_clwe.anchors.sparse import Sparse
-from mlm_clwe.core.ranking import strongest
+from mlm_clwe.anchors.settings import AnchorSettings
+from mlm_clwe.anchors.spelling import tf_idf
+from mlm_clwe.tensors import Sparse, strongest
+from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts
 
-MIN_SIMILARITY = 0.2
-MOST_RELATIVES = 10
-AFFIX_WORDS = 400  # a fragment that stands in this many words is an affix, and relates none
+_NGRAMS, _SHORTEST_PREFIX = (4, 5), 3
 _BLOCK = 20_000
 
 
-def _fragments(word: str) -> list[str]:
-    if any(character.isdigit() for character in word):
-        return [word]
-    marked = f" {word} "
-    inner = [marked[start : start + n] for n in (4, 5) for start in range(len(marked) - n + 1)]
-    return [word, *inner, *(f"\t{word[:end]}" for end in range(3, len(word) + 1))]
+def _fragments(words: Sequence[str]) -> Sparse:
+    """Unit TF-IDF vectors over each word itself, its n-grams and its prefixes."""
+    # Numbers that look alike are not related.
+    words = ["" if any(map(str.isdigit, word)) else word for word in words]
+    prefixes = [[w[:end] for end in range(_SHORTEST_PREFIX, len(w) + 1)] for w in words]
+    parts = [
+        sparse.eye_array(len(words), dtype=np.float32),
+        ngram_counts(words, _NGRAMS),
+        listed_unit_counts(prefixes),
+    ]
+    return tf_idf(sparse.hstack(parts, format="csr"))
 
 
-def find_relatives(words: Sequence[str], size: int) -> Sparse:
+def find_relatives(words: Sequence[str], size: int, settings: AnchorSettings) -> Sparse:
     """For each of `words`, the cosines of its closest relatives among the first `size`."""
-    fragments = Sparse(TfidfVectorizer(analyzer=_fragments, dtype=np.float32).fit_transform(words))
+    fragments = _fragments(words)
     spread = np.bincount(fragments.indices)
-    fragments = fragments[:, np.flatnonzero((spread > 1) & (spread < AFFIX_WORDS))]
+    fragments = fragments[:, np.flatnonzero((spread > 1) & (spread < settings.affix_words))]
     holders = fragments[:size].T.tocsr()
     found = []
     for start in range(0, len(words), _BLOCK):
         block = (fragments[start : start + _BLOCK] @ holders).tocoo()
-        close = (block.data > MIN_SIMILARITY) & (block.row + start != block.col)
+        close = (block.data > settings.relative_similarity) & (block.row + start != block.col)
         entries = block.row[close] + start, block.col[close], block.data[close]
-        best = strongest(*entries, MOST_RELATIVES)
+        best = strongest(*entries, settings.most_relatives)
         found.append([part[best] for part in entries])
     rows, columns, cosines = map(np.concatenate, zip(*found, strict=True))
     return Sparse((cosines, (rows, columns)), shape=(len(words), size))

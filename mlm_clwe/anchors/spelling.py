@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz.distance import Indel
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 
-from mlm_clwe.anchors.sparse import Sparse
+from mlm_clwe.tensors import Sparse
+from mlm_clwe.text.ngrams import ngram_counts
 
 Letters = dict[int, str]  # a table for `str.translate`
 
@@ -25,12 +26,14 @@ def skeletons(words: Sequence[str]) -> list[str]:
     return ["".join(c for c in word if not unicodedata.combining(c)) or word for word in decomposed]
 
 
+def tf_idf(counts: Sparse) -> Sparse:
+    """Unit rows in which rare columns weigh most. Overwrites `counts`."""
+    counts.sum_duplicates()
+    return Sparse(TfidfTransformer().fit_transform(counts))
+
+
 def ngram_vectors(words: Sequence[str]) -> Sparse:
-    """Unit TF-IDF vectors over character n-grams."""
-    vectoriser = TfidfVectorizer(
-        analyzer="char_wb", ngram_range=NGRAMS, lowercase=False, dtype=np.float32
-    )
-    return Sparse(vectoriser.fit_transform(words))
+    return tf_idf(ngram_counts(words, NGRAMS))
 
 
 def foreign_letters(hub: Sequence[str], other: Sequence[str]) -> set[str]:

@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
     given = parser.parse_intermixed_args(arguments)
     sources = parse_sources(given.sources)
 
-    from mlm_clwe.baselines.align import align
+    from mlm_clwe.pipeline.align import align
 
     run = align(
         sources,

@@ -16,12 +16,11 @@ def main(arguments: list[str]) -> None:
     given = parser.parse_intermixed_args(arguments)
     sources = parse_sources(given.sources)
 
-    from mlm_clwe.baselines.apply import apply_alignment
-    from mlm_clwe.core.files import atomic_folder
-    from mlm_clwe.core.run import check_output
-    from mlm_clwe.core.vector_files import SUFFIXES, write_vectors
+    from mlm_clwe.io.files import atomic_folder, check_new_folder
+    from mlm_clwe.io.vector_files import SUFFIXES, write_vectors
+    from mlm_clwe.pipeline.apply import apply_alignment
 
-    check_output(given.out)
+    check_new_folder(given.out)
     with atomic_folder(given.out) as folder:
         for language, path in sources.items():
             mapped = apply_alignment(

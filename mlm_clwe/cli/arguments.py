@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.languages import DEFAULT, language_codes
-from mlm_clwe.core.typed_yaml import parse_yaml
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.yaml import parse_yaml
+from mlm_clwe.text.languages import DEFAULT, language_codes
 
 _CORPUS_OPTIONS = {
     "min_count": ("N", "keep the words seen at least N times"),

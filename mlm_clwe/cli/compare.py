@@ -1,7 +1,7 @@
 """`mlm-clwe compare`: several methods, tasks and seeds in one table."""
 
 from mlm_clwe.cli.main import verb_parser
-from mlm_clwe.core.tables import TABLE_FORMATS
+from mlm_clwe.io.tables import TABLE_FORMATS
 
 
 def main(arguments: list[str]) -> None:

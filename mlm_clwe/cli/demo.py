@@ -13,10 +13,10 @@ def main(arguments: list[str]) -> None:
     )
     given = parser.parse_args(arguments)
 
-    from mlm_clwe.core.run import check_output
     from mlm_clwe.demo import run_demo
+    from mlm_clwe.io.files import check_new_folder
 
     with TemporaryDirectory() as temporary:
         folder = Path(given.out or temporary)
-        check_output(folder)
+        check_new_folder(folder)
         print(run_demo(folder))

@@ -4,8 +4,8 @@ import logging
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_text_options
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import atomic_write, check_new_file, format_suffix
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import atomic_write, check_new_file, format_suffix
 
 logger = logging.getLogger(__name__)
 

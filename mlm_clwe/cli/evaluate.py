@@ -6,7 +6,7 @@ from typing import Any
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
 
 
@@ -55,8 +55,8 @@ def main(arguments: list[str]) -> None:
 
     scores = _score_vectors(options) if options.vectors or others or not options.induced else {}
     if options.induced:
-        from mlm_clwe.core.lexicon import read_lexicon
         from mlm_clwe.evaluation.translation import evaluate_lexicon
+        from mlm_clwe.io.lexicon import read_lexicon
 
         languages = [scores.get(side) or vars(options)[side] or "" for side in ("source", "target")]
         induced, gold = (
@@ -73,8 +73,8 @@ def main(arguments: list[str]) -> None:
 
 
 def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
-    from mlm_clwe.core.lexicon import read_lexicon
     from mlm_clwe.evaluation.spaces import pair_languages
+    from mlm_clwe.io.lexicon import read_lexicon
     from mlm_clwe.sentences.texts import read_labelled, read_texts
 
     # The small files come first, since large vector files take a while.

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 
 # Each verb is a module of this package with `main(arguments: list[str]) -> None`.
 VERBS = {

@@ -4,7 +4,7 @@ import logging
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
-from mlm_clwe.core.files import check_new_file
+from mlm_clwe.io.files import check_new_file
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     if options.out:
         check_new_file(options.out)
 
-    from mlm_clwe.core.tables import format_csv, write_csv
+    from mlm_clwe.io.tables import format_csv, write_csv
     from mlm_clwe.sentences.mining import MIN_MARGIN, mine
     from mlm_clwe.sentences.texts import read_texts
 

@@ -14,16 +14,16 @@ def main(arguments: list[str]) -> None:
     given = parser.parse_intermixed_args(arguments)
     config = read_run_options(given, {})
 
-    from mlm_clwe.training.folder import check_free, check_inputs, claim, locked
+    from mlm_clwe.run.folder import check_free, check_inputs, claim, locked
 
     known = check_inputs(config).known
     if not given.resume:
         check_free(config.folder)
 
-    from mlm_clwe.training.hardware import run_device
-    from mlm_clwe.training.prepare import prepare
+    from mlm_clwe.pipeline.prepare import prepare
+    from mlm_clwe.tensors import choose_device
 
-    run_device(config)
+    choose_device(config.device)
     claim(config, known)
     with locked(config.folder):
         prepare(config)

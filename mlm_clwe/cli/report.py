@@ -22,8 +22,8 @@ def main(arguments: list[str]) -> None:
     add("--map-words", type=int, default=500, metavar="N", help="of each language (default: 500)")
     options = parser.parse_args(arguments)
 
-    from mlm_clwe.core.lexicon import read_lexicon
-    from mlm_clwe.core.run import Run
+    from mlm_clwe.io.lexicon import read_lexicon
+    from mlm_clwe.run.run import Run
 
     run = Run(options.run)
     source, target = run.direction(options.source, options.target)

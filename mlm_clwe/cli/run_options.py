@@ -1,7 +1,7 @@
 """The options that `train` and `prepare` share, and the settings that they stand for."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mlm_clwe.cli.arguments import (
     add_corpus_options,
@@ -10,10 +10,7 @@ from mlm_clwe.cli.arguments import (
     parse_settings,
     parse_sources,
 )
-from mlm_clwe.training.settings import PRESETS
-
-if TYPE_CHECKING:
-    from mlm_clwe.training.config import Config
+from mlm_clwe.config import PRESETS, Config, gather_values
 
 RESUME_HELP = "go on with the run in the folder, if there is one, from where it stopped"
 
@@ -46,9 +43,9 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_corpus_options(parser)
 
 
-def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> "Config":
+def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> Config:
     """The run's `Config`. Entries of `more` that are None are left to the other sources."""
-    from mlm_clwe.training.config import resolve_config
+    from mlm_clwe.run.stored_config import run_config
 
     given = {
         "out": arguments.out,
@@ -62,8 +59,8 @@ def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> "Co
     }
     overrides = {name: value for name, value in given.items() if value is not None}
     overrides |= parse_settings(arguments.set)
-    sources = (overrides, arguments.preset, arguments.config, arguments.resume)
+    values = gather_values(overrides, arguments.preset, arguments.config)
     if arguments.dictionary:
-        languages = resolve_config(*sources).languages
-        overrides["data.dictionaries"] = parse_dictionaries(arguments.dictionary, languages)
-    return resolve_config(*sources)
+        languages = run_config(values, arguments.resume).languages
+        values["data.dictionaries"] = parse_dictionaries(arguments.dictionary, languages)
+    return run_config(values, arguments.resume)

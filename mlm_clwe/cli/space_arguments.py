@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 
 if TYPE_CHECKING:
     from mlm_clwe.evaluation.spaces import Space

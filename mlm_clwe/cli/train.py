@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> None:
         },
     )
     if given.dry_run:
-        from mlm_clwe.training.folder import check_inputs
+        from mlm_clwe.run.folder import check_inputs
 
         estimates = check_inputs(config).sizes
         from mlm_clwe.pipeline.forecast import forecast

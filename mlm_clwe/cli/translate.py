@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import atomic_write, check_new_file, decode_lines
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import atomic_write, check_new_file, decode_lines
 
 if TYPE_CHECKING:
-    from mlm_clwe.core.run import Run, Translation
+    from mlm_clwe.run.run import Run, Translation
 
 FORMATS = ("table", "tsv", "csv", "json")
 
@@ -75,7 +75,7 @@ def _render(entries: Sequence["Translation"], fields: Sequence[str], style: str)
         objects = (json.dumps(entry._asdict(), ensure_ascii=False) for entry in entries)
         return "[" + ",\n ".join(objects) + "]\n"
 
-    from mlm_clwe.core.tables import format_csv, format_table
+    from mlm_clwe.io.tables import format_csv, format_table
 
     if style == "table":
         rows = [
@@ -91,7 +91,7 @@ def main(arguments: list[str]) -> None:
     if options.out:
         check_new_file(options.out)
 
-    from mlm_clwe.core.run import Translation, load
+    from mlm_clwe.run.run import Translation, load
 
     run = load(options.run)
     source, target = run.direction(options.source, options.target)

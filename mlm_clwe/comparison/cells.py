@@ -10,18 +10,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mlm_clwe.baselines.align import align
 from mlm_clwe.comparison.study import Method, Task
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, read_json, write_json
-from mlm_clwe.core.run import SUMMARY
+from mlm_clwe.config import build_config
 from mlm_clwe.corpus.prepare import check_sources
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import find_files
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import Space, open_pair
+from mlm_clwe.io.files import PathLike, read_json, write_json
 from mlm_clwe.mapping.recipe import load_recipe, name_of
+from mlm_clwe.pipeline.align import align
 from mlm_clwe.pipeline.train import train
-from mlm_clwe.training.config import resolve_config
+from mlm_clwe.run.layout import SUMMARY
 
 logger = logging.getLogger(__name__)
 
@@ -107,7 +107,7 @@ class Cell:
         if not self.inputs:
             raise ClweError("this method reads raw text, but the task has no corpora")
         if self.reads_text:
-            config = resolve_config(method.settings, method.preset) if method.preset else None
+            config = build_config(method.settings, method.preset) if method.preset else None
             check_sources(self.inputs, config.corpus if config else CorpusSettings())
         elif missing := [path for path in self.inputs.values() if not Path(path).is_file()]:
             raise ClweError(f"{missing[0]}: there is no such file")

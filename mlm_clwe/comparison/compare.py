@@ -17,11 +17,11 @@ from mlm_clwe.comparison.scoring import (
 )
 from mlm_clwe.comparison.study import Study, read_study
 from mlm_clwe.comparison.table import FAILED_BELOW, Row, format_details, format_overview, summarise
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write
-from mlm_clwe.core.run import check_output
-from mlm_clwe.retrieval.hardware import choose_device
-from mlm_clwe.training.folder import locked
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_write, check_new_folder
+from mlm_clwe.retrieval.settings import Rule
+from mlm_clwe.run.folder import locked
+from mlm_clwe.tensors import choose_device
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def compare(study: PathLike | Mapping[str, Any], out: PathLike, device: str = "a
     plan, folder = read_study(study), Path(out)
     choose_device(device)
     if not (folder / "cells").is_dir():
-        check_output(folder)
+        check_new_folder(folder)
     cells = list(_cells(plan, folder))
     directions = {name: read_directions(task) for name, task in plan.tasks.items()}
     for cell in cells:
@@ -75,7 +75,7 @@ def _cells(study: Study, out: Path) -> Iterator[Cell]:
 
 
 def _score_task(
-    cells: Sequence[Cell], directions: Sequence[Direction], retrieval: str, device: str
+    cells: Sequence[Cell], directions: Sequence[Direction], retrieval: Rule, device: str
 ) -> Iterator[Row]:
     done = [cell for cell in cells if cell.is_done]
     if not done:

@@ -8,13 +8,13 @@ import numpy as np
 
 from mlm_clwe.comparison.cells import Cell, digest
 from mlm_clwe.comparison.study import Task
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import read_json, write_json
-from mlm_clwe.core.lexicon import Lexicon, Match, read_lexicon, word_finder
-from mlm_clwe.core.tables import write_csv
-from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.ranking import rank, select_rows
-from mlm_clwe.retrieval.settings import RetrievalSettings
+from mlm_clwe.io.files import read_json, write_json
+from mlm_clwe.io.lexicon import Lexicon, Match, read_lexicon, word_finder
+from mlm_clwe.io.tables import write_csv
+from mlm_clwe.retrieval.settings import RetrievalSettings, Rule
+from mlm_clwe.text.policy import TextPolicy
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def score_cell(
     direction: Direction,
     words: dict[str, list[str]],
     match: Match,
-    retrieval: str,
+    retrieval: Rule,
     device: str,
 ) -> list[bool]:
     """Whether each query was right. The predictions are kept, and reused while they hold."""

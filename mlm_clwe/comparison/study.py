@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.languages import language_codes
-from mlm_clwe.core.typed_yaml import checked, read_yaml
-from mlm_clwe.core.validation import check_seed
-from mlm_clwe.retrieval.settings import RetrievalSettings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.yaml import read_yaml
+from mlm_clwe.retrieval.settings import Rule
+from mlm_clwe.settings import Seed, checked_options, field_kinds
+from mlm_clwe.text.languages import language_codes
 
 Section = TypeVar("Section", "Task", "Method", "Study")
 
@@ -68,15 +68,12 @@ class Study:
     tasks: dict[str, Task] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
     """The first is the one that the others are tested against."""
-    seeds: list[int] = field(default_factory=lambda: [0])
-    retrieval: str = "csls"
+    seeds: list[Seed] = field(default_factory=lambda: [0])
+    retrieval: Rule = "csls"
 
     def __post_init__(self) -> None:
         if not (self.tasks and self.methods and self.seeds):
             raise ClweError("needs tasks and methods, and one seed or more")
-        for seed in self.seeds:
-            check_seed(seed)
-        RetrievalSettings(self.retrieval)
         if len(set(self.seeds)) < len(self.seeds):
             raise ClweError("a seed is given twice")
         for names in (self.tasks, self.methods):
@@ -101,12 +98,7 @@ def read_study(source: PathLike | Mapping[str, Any]) -> Study:
 
 
 def _build(kind: type[Section], content: object, place: str, **raw_types: Any) -> Section:
-    types = get_type_hints(kind) | raw_types
     try:
-        if not isinstance(content, Mapping):
-            raise ClweError(f"expected keys and values, the keys among {', '.join(types)}")
-        if unknown := [key for key in content if key not in types]:
-            raise ClweError(f"unknown key {unknown[0]!r}; choose from {', '.join(types)}")
-        return kind(**{key: checked(key, value, types[key]) for key, value in content.items()})
+        return kind(**checked_options(content, field_kinds(kind) | raw_types, "key"))
     except ClweError as error:
         raise ClweError(f"{place}: {error}") from None

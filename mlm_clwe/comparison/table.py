@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlm_clwe.core.tables import format_table
 from mlm_clwe.evaluation.statistics import paired_p_value, percent
+from mlm_clwe.io.tables import format_table
 
 # As in Artetxe et al. (2018).
 FAILED_BELOW = 0.05

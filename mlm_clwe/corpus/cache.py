@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write, read_json, read_lines, write_json
-from mlm_clwe.core.languages import language_codes
-from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.tokenising import TokenisedBlock
 from mlm_clwe.corpus.vocabulary import Ranking, WordCounter
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_write, read_json, read_lines, write_json
+from mlm_clwe.text.languages import language_codes
+from mlm_clwe.text.policy import TextPolicy
 
 CACHE_VERSION = 1
 LANGUAGES_FILE = "languages.json"
@@ -112,18 +112,12 @@ def load_corpus(folder: Path) -> Corpus:
         size=record.size,
         tokens=_map(folder / "tokens.bin", np.int32, record.tokens),
         offsets=_map(folder / "offsets.bin", np.int64, record.sentences + 1),
+        policy=TextPolicy.from_dict(record.policy),
     )
 
 
 def load_corpora(folder: PathLike) -> list[Corpus]:
     return [load_corpus(Path(folder, language)) for language in stored_languages(folder)]
-
-
-def load_policies(folder: PathLike) -> dict[str, TextPolicy]:
-    return {
-        language: TextPolicy.from_dict(read_record(Path(folder, language)).policy)
-        for language in stored_languages(folder)
-    }
 
 
 def _map(path: Path, dtype: type[np.integer], length: int) -> np.ndarray:

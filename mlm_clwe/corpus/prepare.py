@@ -3,17 +3,16 @@
 import logging
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 from filelock import FileLock
 from tqdm import tqdm
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_folder, write_json
-from mlm_clwe.core.languages import language_codes
 from mlm_clwe.corpus import cache
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.reading import Block, CorpusReader
@@ -22,6 +21,9 @@ from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import content_digest, find_files
 from mlm_clwe.corpus.tokenising import TokenisedBlock, tokenise_block, tokenise_blocks
 from mlm_clwe.corpus.vocabulary import WordCounter, check_large_enough, log_omissions
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_folder, write_json
+from mlm_clwe.text.languages import language_codes
 
 logger = logging.getLogger(__name__)
 
@@ -88,6 +90,17 @@ def prepare_corpora(
             corpora.append(_prepare(source, kept, folder / source.language, settings.workers))
         write_json(folder / cache.LANGUAGES_FILE, [corpus.language for corpus in corpora])
     return corpora
+
+
+def read_corpora(
+    sources: Mapping[str, PathLike], settings: CorpusSettings | None = None
+) -> list[Corpus]:
+    """Tokenise each language's text into memory. The first language is the hub."""
+    with TemporaryDirectory() as folder:
+        return [
+            replace(each, tokens=np.array(each.tokens), offsets=np.array(each.offsets))
+            for each in prepare_corpora(sources, settings or CorpusSettings(), folder)
+        ]
 
 
 def check_unchanged(

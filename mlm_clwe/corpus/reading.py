@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import decode_lines, open_binary
 from mlm_clwe.corpus.sources import file_format
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import decode_lines, open_binary
 
 BLOCK_CHARACTERS = 2_000_000
 # A longer line is cut at white space, so that no task holds more than a block's worth of words.

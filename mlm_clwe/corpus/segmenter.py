@@ -11,8 +11,8 @@ from typing import Any
 
 import regex
 
-from mlm_clwe.core.text import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
 from mlm_clwe.corpus.boundaries import cut_into_words
+from mlm_clwe.text.policy import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
 
 _TRAINING_CHARACTERS = 1_000_000
 _SPECIAL_PIECES = 3  # sentencepiece's unknown, start and end

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, check_readable_format, format_suffix
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, check_readable_format, format_suffix
 
 DATASET_PREFIX = "hf:"
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write
-from mlm_clwe.core.languages import language_codes
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_write
+from mlm_clwe.text.languages import language_codes
 
 _WORD_LIMITS = (30, 5000)
 _FUNCTION_WORDS = {"determiner": 3, "preposition": 4, "conjunction": 2}

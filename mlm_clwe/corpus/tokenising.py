@@ -11,9 +11,9 @@ from itertools import chain, count, islice
 import numpy as np
 import regex
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.corpus.reading import Block
+from mlm_clwe.errors import ClweError
+from mlm_clwe.text.policy import TextPolicy
 
 MAX_SENTENCE_TOKENS = 100
 # Workers take longer to start than this many blocks take to tokenise.

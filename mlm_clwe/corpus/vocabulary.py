@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from mlm_clwe.core.errors import ClweError
 from mlm_clwe.corpus.tokenising import TokenisedBlock
+from mlm_clwe.errors import ClweError
 
 logger = logging.getLogger(__name__)
 

@@ -9,13 +9,14 @@ from scipy.sparse.csgraph import laplacian
 from scipy.stats import skew
 from torch import Tensor
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.run import Run
-from mlm_clwe.evaluation.diagnostics import alignment_score
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import Vectors, open_pair
 from mlm_clwe.evaluation.statistics import percent
-from mlm_clwe.retrieval.csls import NEIGHBOURS, search_both, unit_tensor
+from mlm_clwe.retrieval.alignment_score import alignment_score
+from mlm_clwe.retrieval.csls import search_both, unit_tensor
+from mlm_clwe.retrieval.scaling import NEIGHBOURS
 from mlm_clwe.retrieval.topk import top_k
+from mlm_clwe.run.run import Run
 
 _SPECTRUM_SHARE = 0.9
 

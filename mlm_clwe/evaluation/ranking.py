@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
+from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.retrieval.settings import RetrievalSettings
 
 

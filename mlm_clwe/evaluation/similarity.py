@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from mlm_clwe.core.embeddings import unit_rows
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.lexicon import word_finder
-from mlm_clwe.core.word_lists import WordRow, read_word_rows
+from mlm_clwe.embeddings import unit_rows
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import Vectors, open_pair
 from mlm_clwe.evaluation.statistics import percent
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.lexicon import word_finder
+from mlm_clwe.io.word_lists import WordRow, read_word_rows
 
 _FEWEST_PAIRS = 3
 

@@ -6,26 +6,29 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings, check_one_space
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.lexicon import Lexicon, Match, read_lexicon
-from mlm_clwe.core.run import Run, load
-from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.core.vector_files import language_of, read_vectors
+from mlm_clwe.embeddings import Embeddings, check_one_space
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.lexicon import Lexicon, Match, read_lexicon
+from mlm_clwe.io.vector_files import language_of, read_vectors
+from mlm_clwe.run.run import Run, load
+from mlm_clwe.text.policy import TextPolicy
 
 
 @dataclass(frozen=True)
 class Space:
-    """Word vectors, and the policy by which text becomes their words."""
+    """Word vectors, and the run that they come from, if any."""
 
     embeddings: Embeddings
-    policy: TextPolicy
     run: Run | None = None
 
     @property
     def language(self) -> str:
         return self.embeddings.language
+
+    @property
+    def policy(self) -> TextPolicy:
+        return self.embeddings.text_policy
 
     def vector(self, word: str) -> np.ndarray:
         """A word's vector. An unknown word is zero, unless a run can make one from spelling."""
@@ -40,7 +43,7 @@ Vectors = Space | Embeddings | PathLike
 
 
 def run_space(run: Run, language: str) -> Space:
-    return Space(run[language], run.policy(language), run)
+    return Space(run[language], run)
 
 
 def open_space(
@@ -50,13 +53,13 @@ def open_space(
     encoding: str | None = None,
 ) -> Space:
     if isinstance(vectors, Embeddings):
-        vectors = Space(vectors, vectors.policy or TextPolicy(vectors.language))
+        vectors = Space(vectors)
     if isinstance(vectors, Space):
         if max_words is None:
             return vectors
         return replace(vectors, embeddings=vectors.embeddings.head(max_words))
     policy = TextPolicy(language or language_of(vectors))
-    return Space(read_vectors(vectors, policy.language, max_words, policy, encoding), policy)
+    return Space(read_vectors(vectors, policy.language, max_words, policy, encoding))
 
 
 def open_pair(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mlm_clwe.core.tables import format_table
+from mlm_clwe.io.tables import format_table
 
 _LABELS = {
     "p_at_1": "P@1",

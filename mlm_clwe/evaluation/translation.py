@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.lexicon import Lexicon, Match, word_finder
-from mlm_clwe.core.run import Run
-from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.ranking import Ranking, rank, select_rows
 from mlm_clwe.evaluation.spaces import Space, Vectors, match_dictionary, open_lexicon, open_pair
 from mlm_clwe.evaluation.statistics import bootstrap_interval, percent
-from mlm_clwe.retrieval.settings import RetrievalSettings
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.lexicon import Lexicon, Match, word_finder
+from mlm_clwe.retrieval.settings import RetrievalSettings, Rule
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.run import Run
+from mlm_clwe.text.policy import TextPolicy
 
 CUT_OFFS = (1, 5, 10)
 BAND_EDGES = (0, 250, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
@@ -30,7 +30,7 @@ def evaluate(
     dictionary: Lexicon | PathLike | None = None,
     *,
     languages: tuple[str | None, str | None] = (None, None),
-    retrieval: RetrievalSettings | str = "csls",
+    retrieval: RetrievalSettings | Rule = "csls",
     seed_dictionary: Lexicon | PathLike | None = None,
     closed_list: bool = False,
     depth: int | None = None,

@@ -1,1 +1,1 @@
-"""The multilingual language model and its losses, as plain torch modules."""
+"""The shared LSTM: the network and its losses, the Lightning module, its data and callbacks."""

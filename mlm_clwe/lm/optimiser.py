@@ -1,56 +1,52 @@
-"""Optimisers that clip their own gradients, and one that makes a large word table cheap."""
+"""The optimisers, of which one makes a large word table cheap, and clipping."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.optim import SGD, AdamW, Optimizer
 
-from mlm_clwe.lm.model import MultilingualLM
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.settings import OptimiserSettings
 
 
 def build_optimiser(
-    model: MultilingualLM, settings: OptimiserSettings, distributed: bool = False
+    model: MultilingualLM,
+    settings: OptimiserSettings,
+    distributed: bool = False,
+    others: Iterable[Tensor] = (),
 ) -> Optimizer:
-    """The optimiser for `model`. Its `step` clips, so the caller must not.
+    """The optimiser for `model`, and for any `others` of a subclass's parameters.
 
     Where it can, it switches the word table to sparse gradients. DDP and MPS need dense ones; the
     update is the same either way.
     """
-    kind = {"lazy-adamw": LazyAdamW, "adamw": ClippedAdamW, "sgd": ClippedSGD}[settings.name]
     needs_dense = distributed or model.table.weight.is_mps
-    model.table.sparse_gradient = kind is LazyAdamW and not needs_dense
+    model.table.sparse_gradient = settings.name == "lazy-adamw" and not needs_dense
     network = [each for each in model.parameters() if each is not model.table.weight]
-    groups = [{"params": network}, {"params": [model.table.weight]}]
-    return kind(groups, settings)
+    groups: list[dict[str, Any]] = [
+        {"params": [*network, *others]},
+        {"params": [model.table.weight]},
+    ]
+    rate, decay = settings.learning_rate, settings.weight_decay
+    if settings.name == "sgd":
+        return SGD(groups, rate, weight_decay=decay)
+    kind = AdamW if settings.name == "adamw" else LazyAdamW
+    return kind(groups, rate, weight_decay=decay, fused=True)
 
 
-class _Clipped(Optimizer):
-    """Clips between the closure and the update. torch's own clipping refuses sparse gradients."""
-
-    clip_norm: float
-
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:
-        loss = closure() if closure else None
-        with torch.no_grad():
-            gradients = [
-                _values(parameter)
-                for group in self.param_groups
-                for parameter in group["params"]
-                if parameter.grad is not None
-            ]
-            if self.clip_norm:
-                norm = torch.nn.utils.get_total_norm(gradients)
-                scale = (self.clip_norm / norm).clamp(max=1)
-                if not scale.is_cpu or scale < 1:  # Elsewhere, asking would stall the device.
-                    torch._foreach_mul_(gradients, scale)
-            self.update()
-        return loss
-
-    def update(self) -> None:
-        super().step()
+@torch.no_grad()
+def clip_gradients(parameters: Iterable[Tensor], limit: float, by_value: bool = False) -> None:
+    """A `limit` of 0 is none. torch's own clipping refuses sparse gradients."""
+    gradients = [_values(each) for each in parameters if each.grad is not None]
+    if limit and by_value:
+        for gradient in gradients:
+            gradient.clamp_(-limit, limit)
+    elif limit:
+        scale = (limit / torch.nn.utils.get_total_norm(gradients)).clamp(max=1)
+        if not scale.is_cpu or scale < 1:  # Elsewhere, asking would stall the device.
+            torch._foreach_mul_(gradients, scale)
 
 
 def _values(parameter: Any) -> Tensor:
@@ -63,39 +59,30 @@ def _values(parameter: Any) -> Tensor:
     return parameter.grad._values()
 
 
-class ClippedSGD(_Clipped, SGD):
-    def __init__(self, groups: list[dict[str, Any]], settings: OptimiserSettings) -> None:
-        super().__init__(groups, settings.learning_rate, weight_decay=settings.weight_decay)
-        self.clip_norm = settings.clip_norm
-
-
-class ClippedAdamW(_Clipped, AdamW):
-    def __init__(self, groups: list[dict[str, Any]], settings: OptimiserSettings) -> None:
-        rate, decay = settings.learning_rate, settings.weight_decay
-        super().__init__(groups, rate, weight_decay=decay, fused=True)
-        self.clip_norm = settings.clip_norm
-
-
-class LazyAdamW(ClippedAdamW):
+class LazyAdamW(AdamW):
     """AdamW for the network. For the table, a variant that visits only rows with a gradient.
 
     The variant has no momentum and one second moment for each row. The decay that a row's moment
     and weights missed is made up at its next visit, so a rare word moves as far as under AdamW.
     """
 
-    def update(self) -> None:
-        group = self.param_groups[-1]
-        (table,) = group["params"]
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = closure() if closure else None
+        (table,) = self.param_groups[-1]["params"]
         gradient, table.grad = table.grad, None
-        super().update()
+        super().step()
         table.grad = gradient
-        if gradient is None:
-            return
-        if gradient.is_sparse:
-            rows, values = gradient._indices()[0], gradient._values()
+        if gradient is not None:
+            self._update_rows(table, self.param_groups[-1])
+        return loss
+
+    @torch.no_grad()
+    def _update_rows(self, table: Any, group: dict[str, Any]) -> None:
+        if table.grad.is_sparse:
+            values, rows = _values(table), table.grad._indices()[0]
         else:
-            rows = gradient.norm(dim=1).nonzero()[:, 0]
-            values = gradient.index_select(0, rows)
+            rows = table.grad.norm(dim=1).nonzero()[:, 0]
+            values = table.grad.index_select(0, rows)
 
         state = self.state[table]
         if not state:

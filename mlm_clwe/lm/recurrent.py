@@ -81,16 +81,19 @@ class _Recurrence(torch.autograd.Function):
         last_cell = last_state = states.new_zeros(sizes[0], weight.shape[1])
         parts = (gates, *gates.chunk(4, 1), cells, squashed, states)
         steps = zip(*(part.split(sizes) for part in parts), strict=True)
-        for step, (every, admit, forget, new, emit, cell, squash, state) in enumerate(steps):
+        for step, views in enumerate(steps):
+            every, input_gate, forget, candidate, output_gate, cell, squash, state = views
             if step:
                 add_product(every, last_state[: sizes[step]], transposed)
             # tanh(x) is 2 * sigmoid(2 * x) - 1, which torch computes in half the time.
-            new.add_(new)
+            candidate.add_(candidate)
             every.sigmoid_()
-            torch.add(minus_one, new, alpha=2, out=new)
-            last_cell = torch.mul(admit, new, out=cell).addcmul_(forget, last_cell[: sizes[step]])
+            torch.add(minus_one, candidate, alpha=2, out=candidate)
+            last_cell = torch.mul(input_gate, candidate, out=cell).addcmul_(
+                forget, last_cell[: sizes[step]]
+            )
             torch.add(minus_one, torch.add(cell, cell, out=squash).sigmoid_(), alpha=2, out=squash)
-            last_state = torch.mul(emit, squash, out=state)
+            last_state = torch.mul(output_gate, squash, out=state)
         ctx.save_for_backward(gates, cells, squashed, states, weight, order)
         ctx.sizes, ctx.shape = sizes, shares.shape
         return states
@@ -105,18 +108,18 @@ class _Recurrence(torch.autograd.Function):
         )
 
         # Local derivatives need no recurrence, so they are taken for all steps at once.
-        admit, forget, new, emit = gates.chunk(4, 1)
+        input_gate, forget, candidate, output_gate = gates.chunk(4, 1)
         d_gates = torch.empty_like(gates)
-        d_admit, d_forget, d_new, d_emit = d_gates.chunk(4, 1)
-        _sigmoid_slope(new, admit, grad_input=d_admit)
+        d_input, d_forget, d_candidate, d_output_gate = d_gates.chunk(4, 1)
+        _sigmoid_slope(candidate, input_gate, grad_input=d_input)
         d_forget[:start] = 0
         _sigmoid_slope(cells.index_select(0, earlier), forget[start:], grad_input=d_forget[start:])
-        _tanh_slope(admit, new, grad_input=d_new)
-        _sigmoid_slope(squashed, emit, grad_input=d_emit)
-        d_cells = _tanh_slope(emit, squashed, grad_input=torch.empty_like(cells))
+        _tanh_slope(input_gate, candidate, grad_input=d_candidate)
+        _sigmoid_slope(squashed, output_gate, grad_input=d_output_gate)
+        d_cells = _tanh_slope(output_gate, squashed, grad_input=torch.empty_like(cells))
 
         into_cell = d_gates.unflatten(1, (4, -1))[:, :3].transpose(0, 1).split(sizes, 1)
-        parts = (d_gates, d_emit, d_cells, d_output.clone(), forget)
+        parts = (d_gates, d_output_gate, d_cells, d_output.clone(), forget)
         steps = list(zip(into_cell, *(part.split(sizes) for part in parts), strict=True))
         for step in reversed(range(len(sizes))):
             d_into_cell, _, d_out, d_cell, d_state, _ = steps[step]

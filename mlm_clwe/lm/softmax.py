@@ -18,14 +18,14 @@ BITS = math.log2(math.e)
 class NegativeSampler:
     """Draws the classes against which all targets of a step compete.
 
-    A class is drawn with a chance that follows `count ** 0.75`, capped at 1, so frequent words are
+    A class is drawn with a chance that follows `count ** power`, capped at 1, so frequent words are
     always there. Weighting it by 1 / chance (the log-Q correction) makes the estimate of the
     softmax's denominator unbiased. One random offset into the cumulated chances gives `negatives`
     distinct classes, spread evenly over frequency.
     """
 
-    def __init__(self, counts: np.ndarray, negatives: int) -> None:
-        mass = counts**0.75
+    def __init__(self, counts: np.ndarray, negatives: int, power: float) -> None:
+        mass = counts**power
         falling = np.sort(mass)[::-1]
         # The scale that shares the remaining draws among the rest, if the first i are certain.
         scales = (negatives - np.arange(negatives)) / falling[::-1].cumsum()[::-1][:negatives]

@@ -2,29 +2,31 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mlm_clwe.lm.settings import ModelSettings
+from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts
 
 
 def subword_means(words: Sequence[str], counts: np.ndarray, settings: ModelSettings) -> csr_array:
     """A [words, subwords] matrix whose rows average a word's subwords; empty if it has none."""
     if settings.subwords == "ngrams":
-        return _means(_ngrams(words, settings), min_uses=2, limit=settings.max_subwords)
+        return _means(
+            ngram_counts(words, range(settings.min_ngram, settings.max_ngram + 1)),
+            min_uses=2,
+            limit=settings.max_subwords,
+        )
     if settings.subwords == "pieces":
-        return _means(_pieces(words, counts, settings), min_uses=1, limit=settings.max_subwords)
+        return _means(
+            listed_unit_counts(_pieces(words, counts, settings)),
+            min_uses=1,
+            limit=settings.max_subwords,
+        )
     return csr_array((len(words), 0), dtype=np.float32)
-
-
-def _ngrams(words: Sequence[str], settings: ModelSettings) -> Iterable[list[str]]:
-    lengths = range(settings.min_ngram, settings.max_ngram + 1)
-    for word in words:
-        marked = f" {word} "
-        yield [marked[i : i + n] for n in lengths for i in range(len(marked) - n + 1)]
 
 
 def _pieces(words: Sequence[str], counts: np.ndarray, settings: ModelSettings) -> list[list[str]]:
@@ -51,16 +53,9 @@ def _pieces(words: Sequence[str], counts: np.ndarray, settings: ModelSettings) -
     return splitter.encode(list(words), out_type=str)
 
 
-def _means(spellings: Iterable[list[str]], min_uses: int, limit: int) -> csr_array:
+def _means(matrix: csr_array, min_uses: int, limit: int) -> csr_array:
     """Keep the `limit` most used units. Those under `min_uses` would link no two words."""
-    index: dict[str, int] = {}
-    units, ends = [], [0]
-    for spelling in spellings:
-        units += [index.setdefault(unit, len(index)) for unit in spelling]
-        ends.append(len(units))
-    ones = np.ones(len(units), dtype=np.float32)
-    matrix = csr_array((ones, units, ends), shape=(len(ends) - 1, len(index)))
-    uses = np.bincount(matrix.indices, minlength=len(index))
+    uses = np.bincount(matrix.indices, minlength=matrix.shape[1])
     kept = np.argsort(-uses, kind="stable")[:limit]
     matrix = matrix[:, kept[uses[kept] >= min_uses]]
     sizes = np.diff(matrix.indptr)

@@ -2,35 +2,28 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from mlm_clwe.anchors.sparse import on_device, times
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.corpus.corpus import Vocabulary
+from mlm_clwe.errors import ClweError
 from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.settings import ModelSettings
 from mlm_clwe.lm.subwords import subword_means
+from mlm_clwe.tensors import on_device, times
 
 START, END = 0, 1
 """The symbols for a sentence's edges, which all languages share."""
 
 
-class Vocabulary(NamedTuple):
-    """A language's words as in `Corpus`: ids from `size` up are rare, `len(words)` is unknown."""
-
-    words: Sequence[str]
-    counts: np.ndarray
-    size: int
-
-
 class WordTable(nn.Module):
-    """Gives every vector that the model can ask for a number, its symbol, and a recipe.
+    """Gives every vector that the model can ask for a number, its symbol, and a composition.
 
-    A recipe is a weighted sum of rows of `weight`: a vocabulary word is its own row plus the mean
+    That is a weighted sum of rows of `weight`: a vocabulary word is its own row plus the mean
     of its subwords, and a rare word that mean alone, or the unknown word if it has no subword.
     The symbols are START, END, each language's corpus ids and, if untied, the output vectors.
 
@@ -59,9 +52,9 @@ class WordTable(nn.Module):
         owners, rows = np.unique(owner[owned], return_inverse=True)
         own_rows = _ones(owned, rows, (symbols, len(owners)))
 
-        self.recipes = sparse.hstack([own_rows, subwords], format="csr")
-        self.recipes.sort_indices()
-        self.weight = nn.Parameter(torch.empty(self.recipes.shape[1], settings.embedding_size))
+        self.composition = sparse.hstack([own_rows, subwords], format="csr")
+        self.composition.sort_indices()
+        self.weight = nn.Parameter(torch.empty(self.composition.shape[1], settings.embedding_size))
         self.first_subword = len(owners)
         self.sparse_gradient = False
 
@@ -80,19 +73,21 @@ class WordTable(nn.Module):
 
     def forward(self, symbols: np.ndarray) -> Tensor:
         """[symbols, embedding_size]"""
-        return _Compose.apply(self.weight, self.recipes[symbols], self.sparse_gradient)
+        return _Compose.apply(self.weight, self.composition[symbols], self.sparse_gradient)
 
     def with_dropped_parts(self, symbols: np.ndarray, rate: float) -> Tensor:
         """As `forward`, with dropout on each row before the rows are summed."""
-        recipes = self.recipes[symbols]
-        used, members = np.unique(recipes.indices, return_inverse=True)
-        choice = _ones(np.arange(len(used)), used, (len(used), recipes.shape[1]))
+        composition = self.composition[symbols]
+        used, members = np.unique(composition.indices, return_inverse=True)
+        choice = _ones(np.arange(len(used)), used, (len(used), composition.shape[1]))
         rows = dropout(_Compose.apply(self.weight, choice, self.sparse_gradient), rate)
-        sums = sparse.csr_array((recipes.data, members, recipes.indptr), (len(symbols), len(used)))
+        sums = sparse.csr_array(
+            (composition.data, members, composition.indptr), (len(symbols), len(used))
+        )
         return _Compose.apply(rows, sums, False)
 
     def get_extra_state(self) -> Tensor:
-        return torch.tensor(zlib.crc32(self.recipes.indices.astype("<i8")))
+        return torch.tensor(zlib.crc32(self.composition.indices.astype("<i8")))
 
     def set_extra_state(self, state: Tensor) -> None:
         if int(state) != int(self.get_extra_state()):
@@ -104,16 +99,16 @@ def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> spar
 
 
 class _Compose(torch.autograd.Function):
-    """recipes @ weight. The gradient is the transposed product, over the rows in use alone."""
+    """composition @ weight. The gradient is the transposed product, over the rows in use alone."""
 
     @staticmethod
-    def forward(ctx: Any, weight: Tensor, recipes: sparse.csr_array, is_sparse: bool) -> Tensor:
-        ctx.recipes, ctx.is_sparse, ctx.shape = recipes, is_sparse, weight.shape
-        return times(recipes, weight.detach())
+    def forward(ctx: Any, weight: Tensor, composition: sparse.csr_array, is_sparse: bool) -> Tensor:
+        ctx.composition, ctx.is_sparse, ctx.shape = composition, is_sparse, weight.shape
+        return times(composition, weight.detach())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        by_row = ctx.recipes.T.tocsr()
+        by_row = ctx.composition.T.tocsr()
         used = np.flatnonzero(np.diff(by_row.indptr) > 0)
         values = times(by_row[used], gradient)
         rows = on_device(used, gradient.device)

@@ -1,16 +1,16 @@
 """A fitted alignment, which can be saved and applied to more words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write, reading_stored
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_write, reading_stored
 from mlm_clwe.mapping.steps import Step, apply_steps
 
 ALIGNMENT = "alignment"
@@ -63,7 +63,7 @@ class LanguageMap:
             apply_steps(self.steps, torch.tensor(vectors.matrix[start : start + _BLOCK_ROWS]))
             for start in range(0, len(vectors), _BLOCK_ROWS)
         )
-        return Embeddings(vectors.language, vectors.words, torch.cat(list(blocks)).numpy())
+        return replace(vectors, matrix=torch.cat(list(blocks)).numpy())
 
     def save(self, run: PathLike) -> None:
         weights: dict[str, Any] = {

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.mapping.alignment import LanguageMap
 from mlm_clwe.mapping.joining import join
 from mlm_clwe.mapping.normalise import normalise

@@ -7,7 +7,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mlm_clwe.mapping.settings import Matching
-from mlm_clwe.retrieval.csls import NEIGHBOURS, bar_zero_vectors
+from mlm_clwe.retrieval.csls import bar_zero_vectors
+from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
 from mlm_clwe.retrieval.topk import Matches, top_k_both
 
 _CANDIDATES = 12
@@ -20,7 +21,7 @@ class Induced(NamedTuple):
 
 
 def _choose(candidates: Matches, own: Tensor, other: Tensor, keep: float) -> Matches:
-    scores = 2 * candidates.scores - own[:, None] - other[candidates.indices]
+    scores = to_csls(candidates.scores.clone(), own, other[candidates.indices])
     # A dropped score is low but finite, so that a word that loses all still has a choice.
     seen = scores - 10 * (torch.rand_like(scores) > keep) if keep < 1 else scores
     choice = seen.argmax(1, keepdim=True)

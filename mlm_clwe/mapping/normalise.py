@@ -8,17 +8,16 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from mlm_clwe.mapping.steps import Step
+from mlm_clwe.tensors import principal_axes
 
 _ITERATIVE_ROUNDS = 5
 _DROPPED_AXES, _DROPPED_SHARE = 20, 0.05
 _AXIS_WORDS = 4000
 
 
-def _principal_axes(rows: Tensor, count: int) -> Tensor:
+def frequent_axes(rows: Tensor, count: int) -> Tensor:
     """The strongest directions of the frequent words, as columns."""
-    head = rows[:_AXIS_WORDS]
-    with_spares = min(3 * count, *head.shape)  # the last axes of a randomised SVD are inexact
-    axes = torch.svd_lowrank(head, with_spares, niter=4)[2][:, :count]
+    axes, _ = principal_axes(rows[:_AXIS_WORDS], count)
     return pad(axes, (0, count - axes.shape[1]))  # very few words span fewer axes
 
 
@@ -27,7 +26,7 @@ def on_axes(rows: Tensor, count: int) -> Tensor:
 
     A map of few dimensions cannot fit wrong pairs, so a search for it seldom sticks.
     """
-    return rows if count >= rows.shape[1] else Step("unit")(rows @ _principal_axes(rows, count))
+    return rows if count >= rows.shape[1] else Step("unit")(rows @ frequent_axes(rows, count))
 
 
 def _centre(rows: Tensor) -> Step:
@@ -45,7 +44,7 @@ def _clip(rows: Tensor) -> Step:
 def _drop(rows: Tensor) -> Step:
     """Remove the strongest directions, which say more of frequency than of meaning (Wang, 2023)."""
     count = min(_DROPPED_AXES, math.ceil(_DROPPED_SHARE * min(rows.shape)))
-    return Step("drop", _principal_axes(rows, count))
+    return Step("drop", frequent_axes(rows, count))
 
 
 def _unit(rows: Tensor) -> Step:
@@ -71,3 +70,8 @@ def normalise(
             steps.append(make_step(rows))
             rows = steps[-1](rows)
     return rows, steps
+
+
+def centred(rows: Tensor) -> Tensor:
+    """Unit rows around a mean of zero."""
+    return normalise(rows)[0]

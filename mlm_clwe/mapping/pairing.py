@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.evaluation.diagnostics import alignment_score
+from mlm_clwe.errors import ClweError
 from mlm_clwe.mapping.recipe import Recipe, name_of
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.mapping.self_learning import self_learn
+from mlm_clwe.retrieval.alignment_score import alignment_score
 
 logger = logging.getLogger(__name__)
 

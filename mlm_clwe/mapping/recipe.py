@@ -4,20 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, read_lines
-from mlm_clwe.core.typed_yaml import checked, parse_yaml
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.yaml import read_yaml
 from mlm_clwe.mapping.methods import SEEDS, SOLVERS
 from mlm_clwe.mapping.normalise import NORMALISERS
 from mlm_clwe.mapping.settings import RECIPES, SelfLearningSettings, VectorSettings
+from mlm_clwe.settings import Count, checked, checked_options, field_kinds
 
-# Every other number must be above 0.
-_MAY_BE_ZERO = {
-    *("back_translation", "cycle", "decay", "dimensions", "first_axes", "neighbours"),
-    *("orthogonality", "ridge", "source_weight", "strength", "target_weight", "tolerance"),
-}
 _METHODS: dict[str, Mapping[str, Callable]] = {
     "seed": SEEDS,
     "reseed": SEEDS,
@@ -45,7 +41,7 @@ class Recipe:
     self_learning: SelfLearningSettings | None = None
     loop_solver: partial = partial(SOLVERS["procrustes"])
     """The solver inside the self-learning loop."""
-    restarts: int = 1
+    restarts: Count = 1
     """Seed and self-learn this many times; the best dictionary-free score wins."""
     renormalise: tuple[str, ...] = ()
     """Normalise the input anew in this way, and let self-learning go on from the pairs found."""
@@ -70,18 +66,8 @@ class Recipe:
 
 def _one_of(what: str, name: Any, known: Mapping[str, Any]) -> Any:
     if not isinstance(name, str) or name not in known:
-        choices = f"choose from {', '.join(known)}" if known else "it takes none"
-        raise ClweError(f"there is no {what} {name!r}; {choices}")
+        raise ClweError(f"there is no {what} {name!r}; choose from {', '.join(known)}")
     return known[name]
-
-
-def _options(given: Mapping[str, Any], kinds: Mapping[str, Any]) -> dict[str, Any]:
-    options = {key: checked(key, given[key], _one_of("option", key, kinds)) for key in given}
-    for key, value in options.items():
-        if type(value) in (int, float) and (value < 0 or value == 0 and key not in _MAY_BE_ZERO):
-            least = "0 or more" if key in _MAY_BE_ZERO else "above 0"
-            raise ClweError(f"{key} must be {least}, not {value}")
-    return options
 
 
 def _stage(name: str, content: Any, kind: Any) -> Any:
@@ -92,15 +78,15 @@ def _stage(name: str, content: Any, kind: Any) -> Any:
             raise ClweError("expected a list, such as [unit, centre]")
         return tuple(step for step in content if _one_of("step", step, NORMALISERS))
     if name not in _METHODS and name not in _SETTINGS:
-        return _options({name: content}, {name: kind})[name]
+        return checked(name, content, kind)
     if not isinstance(content, dict):
         raise ClweError(f"expected a mapping of options, not {content!r}")
     if name in _SETTINGS:
-        return _SETTINGS[name](**_options(content, get_type_hints(_SETTINGS[name])))
+        return _SETTINGS[name](**checked_options(content, field_kinds(_SETTINGS[name])))
     given = dict(content)
     function = _one_of("method", given.pop("method", None), _METHODS[name])
-    kinds = {key: get_type_hints(function)[key] for key in function.__kwdefaults__ or {}}
-    return partial(function, **_options(given, kinds))
+    kinds = {key: function.__annotations__[key] for key in function.__kwdefaults__ or {}}
+    return partial(function, **checked_options(given, kinds))
 
 
 def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -121,7 +107,7 @@ def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
 
 
 def _read(path: PathLike) -> dict[str, Any]:
-    content = parse_yaml("\n".join(read_lines(path)), path)
+    content = read_yaml(path)
     if not isinstance(content, dict):
         raise ClweError(f"{path}: expected the stages of a recipe, such as `seed: identical`")
     return content
@@ -145,7 +131,7 @@ def load_recipe(
         origin, stages = f"recipe {source}", _read(_one_of("recipe", str(source), RECIPES))
     else:
         origin, stages = str(source), _read(source)
-    kinds, built = get_type_hints(Recipe), {}
+    kinds, built = field_kinds(Recipe), {}
     place = origin
     try:
         for name, content in _overlay(_with_ancestors(stages), changes or {}).items():

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from mlm_clwe.core.validation import require
+from annotated_types import Interval
+
+from mlm_clwe.settings import Count, CountOrZero, Settings, Weight
 
 RECIPES = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
 
@@ -12,50 +14,45 @@ Matching = Literal["mutual", "union", "forward", "transport"]
 
 
 @dataclass(frozen=True)
-class SelfLearningSettings:
-    words: int = 20_000
+class SelfLearningSettings(Settings):
+    words: Count = 20_000
     """Only this many of each language's most frequent words are paired."""
-    first_words: int = 2_000
+    first_words: Count = 2_000
     """The vocabulary starts at this size and doubles each time the loop settles."""
-    first_axes: int = 0
+    first_axes: CountOrZero = 0
     """If not 0, the loop starts on this many principal axes, which double with the vocabulary."""
     matching: Matching = "mutual"
     """Which best matches become pairs; "transport" is the exact earth mover's plan."""
-    neighbours: int = 10
+    neighbours: CountOrZero = 10
     """How many neighbours make a CSLS penalty; 0 matches by cosine alone."""
-    keep: float = 1.0
+    keep: Annotated[float, Interval(gt=0, le=1)] = 1.0
     """The chance that a candidate is seen, at first. It doubles each time the loop settles."""
-    patience: int = 1
+    patience: Count = 1
     """The loop has settled after this many rounds without gain."""
-    dropout_patience: int = 10
+    dropout_patience: Count = 10
     """The same, while candidates are dropped."""
-    tolerance: float = 1e-4
+    tolerance: Weight = 1e-4
     """The least rise in the mean cosine of best matches that counts as a gain."""
-    rounds: int = 200
+    rounds: Count = 200
     """The most rounds at one vocabulary size and one value of `keep`."""
-
-    def __post_init__(self) -> None:
-        require(self, "keep", 0 < self.keep <= 1, "above 0 and at most 1")
-        for name in ("words", "first_words", "patience", "dropout_patience", "rounds"):
-            require(self, name, getattr(self, name) >= 1, "1 or more")
 
 
 @dataclass(frozen=True)
-class VectorSettings:
+class VectorSettings(Settings):
     model: Literal["fasttext", "skipgram", "cbow", "counts"] = "fasttext"
     """`counts` is no trained model: a word's row holds the roots of its co-occurrence counts."""
     corpus: Literal["separate", "joint", "code-switched"] = "separate"
     """A model for each language; one for all; or one for all, with words swapped by dictionary."""
-    dimensions: int = 100
+    dimensions: Count = 100
     """The length of a vector; for `counts`, the number of frequent words that are contexts."""
-    window: int = 5
+    window: Count = 5
     """How many words on each side are context."""
-    epochs: int = 10
+    epochs: Count = 10
     """Passes over the text."""
-    workers: int = 1
+    workers: Count = 1
     """gensim's threads. With more than one, a seed no longer fixes the result."""
 
     def __post_init__(self) -> None:
-        require(self, "dimensions", self.dimensions >= 1, "1 or more")
+        super().__post_init__()
         alone = self.model != "counts" or self.corpus == "separate"
-        require(self, "corpus", alone, "separate for counts")
+        self.require("corpus", alone, "separate for counts")

@@ -1,1 +1,1 @@
-"""The whole job, from text files to a finished run."""
+"""The commands that fill a run folder: the stages, with the folder as a cache around them."""

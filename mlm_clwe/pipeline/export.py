@@ -7,15 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_folder
-from mlm_clwe.core.run import SUMMARY, Run, check_output
-from mlm_clwe.core.spelling import SpellingIndex
-from mlm_clwe.core.vector_files import SUFFIXES, write_vectors
-from mlm_clwe.corpus.cache import load_corpora
-from mlm_clwe.training.config import CONFIG, Config, read_config
-from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS, stored_corpus
+from mlm_clwe.config import Config
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder
+from mlm_clwe.io.vector_files import SUFFIXES, write_vectors
+from mlm_clwe.run.folder import stored_corpus
+from mlm_clwe.run.layout import ANCHORS, CHECKPOINT, CONFIG, SUMMARY
+from mlm_clwe.run.run import Run
+from mlm_clwe.run.stored_config import read_config, run_of_checkpoint
+from mlm_clwe.run.unseen_words import SpellingIndex
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def export(
     if min_count is not None and min_count < 1:
         raise ClweError(f"--min-count must be 1 or more, not {min_count}")
     if out is not None:
-        check_output(out)
+        check_new_folder(out)
     source = Path(source)
     if refine and (source / SUMMARY).is_file():
         run = Run(source)
@@ -66,23 +67,28 @@ def _compute(source: Path, refine: bool, device: str) -> tuple[Path, list[Embedd
     if not source.is_file() and not (source / CONFIG).is_file():
         cause = f"it has no {CONFIG}" if source.exists() else "there is no such file or folder"
         raise ClweError(f"{source}: not a checkpoint or a run of `train` or `fit`; {cause}")
-    from mlm_clwe.pipeline.finish import final_vectors, finish
-    from mlm_clwe.training.checkpoint import Checkpoint
+    from mlm_clwe.lm.checkpoint import Checkpoint
+    from mlm_clwe.pipeline.finish import finish, stored_embeddings
+    from mlm_clwe.tensors import analysis_device
 
-    path = source if source.is_file() else source / CHECKPOINT
+    path, processor = source if source.is_file() else source / CHECKPOINT, analysis_device(device)
     checkpoint = Checkpoint(path) if path.exists() else None
-    config = checkpoint.config if checkpoint and source.is_file() else read_config(source)
-    config = replace(config, trainer={"accelerator": device})
-    if not checkpoint:
-        _check_needs_no_model(config, refine)
+    folder = (
+        run_of_checkpoint(path, checkpoint.settings) if checkpoint and path == source else source
+    )
     if checkpoint and not checkpoint.progress.finished:
         logger.warning("%s: training is not over; using step %d", path, checkpoint.progress.step)
-    elif source.is_dir() and refine:
-        run = finish(config)
-        return source, [run[language] for language in run]
-    if not refine:
-        config = replace(config, stages=replace(config.stages, refine=False))
-    return config.folder, final_vectors(config, load_corpora(config.folder / TOKENS), checkpoint)
+    if checkpoint and not refine:
+        return folder or source, checkpoint.network().embeddings()
+    if not folder:
+        raise ClweError(f"{path}: refinement needs the run that it came from; or add --no-refine")
+    config = read_config(folder)
+    if not checkpoint:
+        _check_needs_no_model(config, refine)
+    if source.is_dir() and (not checkpoint or checkpoint.progress.finished):
+        run = finish(config, processor)
+        return folder, [run[language] for language in run]
+    return folder, stored_embeddings(config, checkpoint, processor)
 
 
 def _check_needs_no_model(config: Config, refine: bool) -> None:
@@ -101,4 +107,4 @@ def _add_rare(embeddings: Embeddings, folder: Path, min_count: int) -> Embedding
     vectors = {word: index.vector(word) for word in frequent if word not in embeddings}
     vectors = {word: vector for word, vector in vectors.items() if vector.any()}
     matrix = np.vstack([embeddings.matrix, *vectors.values()])
-    return Embeddings(embeddings.language, [*embeddings.words, *vectors], matrix)
+    return replace(embeddings, words=[*embeddings.words, *vectors], matrix=matrix)

@@ -7,48 +7,48 @@ from typing import Any
 
 import torch
 
-from mlm_clwe.anchors.anchors import Anchors
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.run import VECTORS, Run
-from mlm_clwe.corpus.cache import load_corpora, load_policies
-from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.pipeline.known_pairs import cross_validate, save_answers
-from mlm_clwe.pipeline.refine import refine
-from mlm_clwe.results.write import write_results
-from mlm_clwe.training.checkpoint import Checkpoint, Progress
-from mlm_clwe.training.config import Config
-from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS, locked
-from mlm_clwe.training.hardware import run_device
+from mlm_clwe.config import Config
+from mlm_clwe.corpus.cache import load_corpora
+from mlm_clwe.corpus.corpus import Corpus, same_words
+from mlm_clwe.corpus.known_pairs import match_with_hub
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.lm.checkpoint import Checkpoint, Progress
+from mlm_clwe.method import final_embeddings
+from mlm_clwe.pipeline.known_pairs import cross_validate, known_answers
+from mlm_clwe.pipeline.prepare import load_prepared
+from mlm_clwe.run.folder import known_pairs, locked
+from mlm_clwe.run.layout import CHECKPOINT, TOKENS, VECTORS
+from mlm_clwe.run.run import Run
+from mlm_clwe.run.write import write_results
 
 logger = logging.getLogger(__name__)
 
 
-def final_vectors(
-    config: Config, corpora: Sequence[Corpus], checkpoint: Checkpoint | None
+def stored_embeddings(
+    config: Config, checkpoint: Checkpoint | None, device: torch.device
 ) -> list[Embeddings]:
-    model = checkpoint.network(corpora) if checkpoint else None
-    if model and not config.stages.refine:
-        return [
-            Embeddings(corpus.language, corpus.vocabulary, model.word_vectors(language).numpy())
-            for language, corpus in enumerate(corpora)
-        ]
-    anchors = Anchors.load(config.folder / ANCHORS) if config.stages.anchors else None
-    torch.manual_seed(config.seed)
-    return refine(corpora, anchors, model, config.refine, run_device(config), config.anchors)
+    """The last stage, on what the folder holds."""
+    corpora, anchors = load_prepared(config)
+    network = checkpoint.network() if checkpoint else None
+    if checkpoint and network and not same_words(network.vocabularies, corpora):
+        raise ClweError(f"{checkpoint.path}: was not trained on {config.out}'s text")
+    return final_embeddings(corpora, anchors, network, config, device)
 
 
-def finish(config: Config) -> Run:
+def finish(config: Config, device: torch.device) -> Run:
     folder = config.folder
     with locked(folder):
-        corpora, policies = load_corpora(folder / TOKENS), load_policies(folder / TOKENS)
+        corpora = load_corpora(folder / TOKENS)
         checkpoint = Checkpoint(folder / CHECKPOINT) if config.stages.lstm else None
-        embeddings = final_vectors(config, corpora, checkpoint)
+        embeddings = stored_embeddings(config, checkpoint, device)
         summary = _summary(config, corpora, checkpoint.progress if checkpoint else None)
-        if config.data.dictionaries:
-            save_answers(config, policies)
+        if lexicons := known_pairs(config):
+            known_answers(lexicons, corpora).save(folder)
             if config.stages.cross_validation:
-                summary["known_pairs"] = cross_validate(config, corpora)
-        run = write_results(folder, embeddings, policies, summary, corpora, str(run_device(config)))
+                known = match_with_hub(lexicons, corpora)
+                summary["known_pairs"] = cross_validate(corpora, known, config, device)
+        run = write_results(folder, embeddings, summary, corpora, device)
     logger.info("The vectors are in %s", folder / VECTORS)
     return run
 

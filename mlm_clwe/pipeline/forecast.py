@@ -4,16 +4,16 @@ import math
 import shutil
 from collections.abc import Mapping
 
+import torch
 from tqdm import tqdm
 
-from mlm_clwe.anchors.fusion import DIMENSIONS
-from mlm_clwe.core.files import nearest_existing
-from mlm_clwe.core.tables import format_table
+from mlm_clwe.config import Config
 from mlm_clwe.corpus.prepare import Estimate
-from mlm_clwe.training.config import Config
-from mlm_clwe.training.hardware import training_device, training_precision
-from mlm_clwe.training.plan import Budget
-from mlm_clwe.training.trial import TextShape, try_steps
+from mlm_clwe.io.files import nearest_existing
+from mlm_clwe.io.tables import format_table
+from mlm_clwe.lm.hardware import training_device, training_precision
+from mlm_clwe.lm.plan import Budget
+from mlm_clwe.lm.trial import TextShape, try_steps
 
 # Fitted to runs of 4,000 to 110,000 words in all, with the default settings.
 _LIBRARY_BYTES = 0.6e9  # Python, torch and Lightning, and the blocks of a search
@@ -58,7 +58,8 @@ def _space(config: Config, sizes: list[Estimate]) -> tuple[float, float]:
     state = weights * (3 if config.optimiser.name == "adamw" else 1)
     is_fused = config.stages.anchors and config.stages.refine
     per_word = _REFINED_BYTES_PER_WORD if is_fused else _PLAIN_BYTES_PER_WORD
-    numbers = words * (DIMENSIONS if is_fused else model.embedding_size)
+    fused = config.refine.meaning_dimensions + config.refine.spelling_dimensions
+    numbers = words * (fused if is_fused else model.embedding_size)
     text = sum(4 * each.tokens + 8 * each.sentences for each in sizes)
     memory = _LIBRARY_BYTES + per_word * words + weights + state
     return memory, text + state + _STORED_BYTES_PER_NUMBER * numbers
@@ -78,10 +79,13 @@ def _other_seconds(config: Config, sizes: list[Estimate]) -> float:
 def _training_time(config: Config, sizes: list[Estimate]) -> str:
     tokens, sentences = [each.tokens for each in sizes], [each.sentences for each in sizes]
     budget = Budget(tokens, sentences, config.training)
+    device = training_device(config.trainer, config.model, config.optimiser)
     allowed = 60 * (config.training.max_minutes or math.inf)
-    time = tqdm.format_interval(min(budget.steps * _time_step(config, sizes, budget), allowed))
+    time = tqdm.format_interval(
+        min(budget.steps * _time_step(config, sizes, budget, device), allowed)
+    )
     return (
-        f"about {time} on one {training_device(config).type} for {budget.steps:,} steps "
+        f"about {time} on one {device.type} for {budget.steps:,} steps "
         f"({budget.steps * budget.tokens_per_step:,.0f} tokens)"
     )
 
@@ -90,7 +94,9 @@ def _size(count: float) -> str:
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
 
 
-def _time_step(config: Config, sizes: list[Estimate], budget: Budget) -> float:
+def _time_step(
+    config: Config, sizes: list[Estimate], budget: Budget, device: torch.device
+) -> float:
     # A step's cost then follows the batch alone, and a smaller vocabulary is quicker to build.
     is_sparse = config.model.negatives and config.optimiser.name == "lazy-adamw"
     shapes = [
@@ -101,5 +107,5 @@ def _time_step(config: Config, sizes: list[Estimate], budget: Budget) -> float:
         )
         for size, sentences in zip(sizes, budget.batch_sentences, strict=True)
     ]
-    device, bf16 = training_device(config), "bf16" in training_precision(config)
+    bf16 = "bf16" in training_precision(config.trainer, device)
     return try_steps(shapes, config.model, config.optimiser, device, bf16).seconds_per_step

@@ -9,50 +9,49 @@ import numpy as np
 import torch
 
 from mlm_clwe.anchors.induce import induce_anchors
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.lexicon import Match
-from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.config import Config
 from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.known_pairs import Pairs
 from mlm_clwe.evaluation.ranking import rank
 from mlm_clwe.evaluation.statistics import percent
-from mlm_clwe.pipeline.refine import refine
+from mlm_clwe.io.lexicon import Lexicon, Match
+from mlm_clwe.refine.fusion import fuse
 from mlm_clwe.retrieval.settings import RetrievalSettings
-from mlm_clwe.training.config import Config
-from mlm_clwe.training.folder import known_pairs
-from mlm_clwe.training.hardware import run_device
-from mlm_clwe.training.prepare import known_ids
+from mlm_clwe.run.answers import Answers
 
 FOLDS = 2  # each costs a count stage
 
 logger = logging.getLogger(__name__)
 
 
-def save_answers(config: Config, policies: Mapping[str, TextPolicy]) -> None:
-    """Let look-ups and reviews know the pairs."""
-    answers, hub = Answers(), config.languages[0]
-    for language, lexicon in known_pairs(config).items():
-        for word, translation in lexicon.normalised(policies[hub], policies[language]).pairs:
-            answers.add(hub, word, language, translation, True)
-    answers.save(config.folder)
+def known_answers(lexicons: Mapping[str, Lexicon], corpora: Sequence[Corpus]) -> Answers:
+    """The pairs as look-ups and reviews know them."""
+    answers, hub = Answers(), corpora[0]
+    for corpus in (each for each in corpora if each.language in lexicons):
+        for word, translation in (
+            lexicons[corpus.language].normalised(hub.policy, corpus.policy).pairs
+        ):
+            answers.add(hub.language, word, corpus.language, translation, True)
+    return answers
 
 
-def cross_validate(config: Config, corpora: Sequence[Corpus]) -> dict[str, dict[str, Any]]:
+def cross_validate(
+    corpora: Sequence[Corpus], known: Pairs, config: Config, device: torch.device
+) -> dict[str, dict[str, Any]]:
     """Accuracy on known words that a run of the count stage was not told, by language.
 
     The language model takes no part, as it has seen every pair. All the translations of a word
     are hidden together.
     """
-    known, device = known_ids(config, corpora), run_device(config)
     words = np.unique(np.concatenate([pairs[:, 0] for pairs in known.values()]))
     correct: dict[str, list[np.ndarray]] = {language: [] for language in known}
     for fold in range(min(FOLDS, len(words))):
         logger.info("Cross-validating on the known pairs, part %d of %d", fold + 1, FOLDS)
         hidden = {name: np.isin(pairs[:, 0], words[fold::FOLDS]) for name, pairs in known.items()}
         told = {name: pairs[~hidden[name]] for name, pairs in known.items()}
-        torch.manual_seed(config.seed)
         anchors = induce_anchors(corpora, config.anchors, told, device)
         settings = replace(config.refine, rounds=0)
-        hub, *others = refine(corpora, anchors, None, settings, device, config.anchors)
+        hub, *others = fuse(corpora, anchors, (), settings, config.anchors, device)
         for other in others:
             if (name := other.language) in known and hidden[name].any():
                 answers = Match(known[name][hidden[name]], {}).answers()

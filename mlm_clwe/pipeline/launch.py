@@ -10,20 +10,24 @@ from functools import partial
 
 from torch.distributed import is_torchelastic_launched
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.training.config import CONFIG, Config
-from mlm_clwe.training.folder import STOP_SIGNALS, locked
-from mlm_clwe.training.hardware import run_device
+from mlm_clwe.config import Config
+from mlm_clwe.errors import ClweError
+from mlm_clwe.run.folder import locked
+from mlm_clwe.run.layout import CONFIG
+from mlm_clwe.tensors import choose_device
+
+# SLURM can be told to send USR1 ahead of a time limit; Windows has none.
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGUSR1")]
 
 
 def plan_fit(config: Config) -> Callable[[], None]:
     """Check the hardware and the trainer's arguments now; return what will do the training."""
     if is_torchelastic_launched():
         raise ClweError("under torchrun, use `fit`, between `prepare` and `export`")
-    run_device(config)
+    choose_device(config.device)
     if not config.stages.lstm:
         return lambda: None
-    from mlm_clwe.training.fit import FitCLI
+    from mlm_clwe.pipeline.fit import FitCLI
 
     cli = FitCLI([], config.values())
     if cli.trainer.strategy.launcher:

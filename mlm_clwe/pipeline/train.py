@@ -1,14 +1,16 @@
-"""The whole job: prepare, fit and finish. Each stage goes on from what the run folder holds."""
+"""`train`: the stages of `method.py`, each of which goes on from what the run folder holds."""
 
 import os
 import signal
 from collections.abc import Mapping
 from typing import Any
 
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.run import SUMMARY, Run
-from mlm_clwe.training.config import Config, resolve_config
-from mlm_clwe.training.folder import check_free, check_inputs, claim, locked
+from mlm_clwe.config import Config, gather_values
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.run.folder import check_free, check_inputs, claim, locked
+from mlm_clwe.run.layout import SUMMARY
+from mlm_clwe.run.run import Run
+from mlm_clwe.run.stored_config import run_config
 
 
 def run_stages(config: Config, resume: bool = False) -> Run:
@@ -19,7 +21,8 @@ def run_stages(config: Config, resume: bool = False) -> Run:
     # Imported only now, so that bad input is reported without the wait for torch and Lightning.
     from mlm_clwe.pipeline.finish import finish
     from mlm_clwe.pipeline.launch import plan_fit
-    from mlm_clwe.training.prepare import prepare
+    from mlm_clwe.pipeline.prepare import prepare
+    from mlm_clwe.tensors import analysis_device
 
     fit = plan_fit(config)
     claim(config, known)
@@ -28,7 +31,7 @@ def run_stages(config: Config, resume: bool = False) -> Run:
     with locked(config.folder):
         prepare(config)
     fit()
-    return finish(config)
+    return finish(config, analysis_device(config.device))
 
 
 def train(
@@ -57,7 +60,7 @@ def train(
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}
     try:
-        return run_stages(resolve_config(overrides, preset, resume=resume), resume)
+        return run_stages(run_config(gather_values(overrides, preset), resume), resume)
     except SystemExit as stop:
         # Ctrl-C was held back until the checkpoint was safe; it should not end the caller's shell.
         raise KeyboardInterrupt if stop.code == 128 + signal.SIGINT else stop from None

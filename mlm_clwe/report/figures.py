@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 from plotly.colors import qualitative
 from sklearn.manifold import TSNE
 
-from mlm_clwe.core.embeddings import Embeddings, unit_rows
-from mlm_clwe.core.files import read_lines
+from mlm_clwe.embeddings import Embeddings, unit_rows
+from mlm_clwe.io.files import read_lines
 
 _CURVES = {
     "loss": "Training loss",

@@ -8,15 +8,16 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write, check_new_file
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.run import Run, load
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import match_dictionary, open_lexicon, open_pair
+from mlm_clwe.io.files import PathLike, atomic_write, check_new_file
+from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.report import figures
-from mlm_clwe.results.examples import example_sentences
-from mlm_clwe.training.folder import LOGS, stored_corpus
+from mlm_clwe.report.examples import example_sentences
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.folder import stored_corpus
+from mlm_clwe.run.layout import LOGS
+from mlm_clwe.run.run import Run, load
 
 _CANDIDATES = 3
 

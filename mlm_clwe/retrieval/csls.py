@@ -1,9 +1,6 @@
-"""Cross-domain similarity local scaling (Conneau et al., 2018).
+"""CSLS searches through whole vocabularies.
 
-    CSLS(x, z) = 2 cos(x, z) - penalty(x) - penalty(z)
-
-A word's penalty is its mean cosine with its nearest neighbours in the other language. The
-functions here take rows of length 1 or 0, as `unit_tensor` makes them. A zero vector scores
+The functions here take rows of length 1 or 0, as `unit_tensor` makes them. A zero vector scores
 minus infinity with everything.
 """
 
@@ -12,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
 from mlm_clwe.retrieval.topk import Adjust, Matches, top_k, top_k_both
 
-NEIGHBOURS = 10
 _PARTS = 24  # of the source words; `search` rules out more targets after each
 
 
@@ -48,8 +45,7 @@ def scaling(row_penalties: Tensor, column_penalties: Tensor) -> Adjust:
     """What turns a tile of cosines into CSLS scores."""
 
     def adjust(cosines: Tensor, rows: slice, columns: slice) -> None:
-        torch.add(-column_penalties[columns], cosines, alpha=2, out=cosines)
-        cosines.sub_(row_penalties[rows, None])
+        to_csls(cosines, row_penalties[rows], column_penalties[columns])
 
     return adjust
 

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlm_clwe.core.embeddings import Embeddings, check_one_space
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.embeddings import Embeddings, check_one_space
+from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval import csls
 from mlm_clwe.retrieval.approximate import approximate_top_k
 from mlm_clwe.retrieval.assignment import best_partners
-from mlm_clwe.retrieval.hardware import choose_device
 from mlm_clwe.retrieval.settings import RetrievalSettings
 from mlm_clwe.retrieval.spelling import spelling_bonus
 from mlm_clwe.retrieval.topk import TILE, Adjust, Matches, tiles, top_k
+from mlm_clwe.tensors import choose_device
 
 log = logging.getLogger(__name__)
 

@@ -1,70 +1,79 @@
 """Add a language to a finished run, leaving the vectors that it has exactly as they are.
 
-The newcomer is aligned with the run's first language in a run of their own. That language then
+The newcomer is aligned with the run's first language on their own. That language then
 has vectors in both spaces, word for word, which gives the map from the one to the other.
 """
 
 import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from mlm_clwe.baselines.align import align
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_write, format_suffix
-from mlm_clwe.core.languages import language_codes
-from mlm_clwe.core.run import Run, load
-from mlm_clwe.core.vector_files import SUFFIXES
+from mlm_clwe.config import Config, build_config, flatten
+from mlm_clwe.corpus.cache import load_corpus
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.corpus.prepare import check_sources
+from mlm_clwe.corpus.known_pairs import match_with_hub, words_to_keep
+from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, format_suffix
+from mlm_clwe.io.vector_files import SUFFIXES
 from mlm_clwe.mapping.solvers.orthogonal import rotation
-from mlm_clwe.pipeline.train import train
+from mlm_clwe.method import learn_embeddings
+from mlm_clwe.pipeline.align import align
+from mlm_clwe.pipeline.known_pairs import cross_validate, known_answers
 from mlm_clwe.review.derived import derived_folder, finish_derived
-from mlm_clwe.training.config import CONFIG, read_config
-from mlm_clwe.training.folder import TOKENS, stored_corpus
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.folder import read_dictionaries, stored_corpus
+from mlm_clwe.run.layout import TOKENS
+from mlm_clwe.run.run import Run, load
+from mlm_clwe.run.stored_config import stored_values
+from mlm_clwe.tensors import analysis_device
+from mlm_clwe.text.languages import language_codes
 
-_NOT_INHERITED = ("out", "data.", "corpus.", "trainer.")
-_BRIDGE_WORDS = 20_000
+_NOT_INHERITED = ("out", "data.", "corpus.")
+_PIVOT_WORDS = 20_000
 
 logger = logging.getLogger(__name__)
 
 
-def _write_text(corpus: Corpus, path: Path) -> Path:
-    """The run's tokens stand in for a text that may have moved since."""
-    with atomic_write(path) as file:
-        for start, end in pairwise(corpus.offsets):
-            ids = corpus.tokens[start:end].tolist()
-            print(*(corpus.words[word] for word in ids if word < len(corpus.words)), file=file)
-    return path
+def _config(run: Run, changes: dict[str, Any]) -> Config:
+    values = {
+        k: v for k, v in stored_values(run.folder).items() if not k.startswith(_NOT_INHERITED)
+    }
+    config = build_config(values | changes)
+    if config.trainer.get("devices", 1) != 1:  # DDP's usual launch would repeat the whole command
+        config.trainer["strategy"] = "ddp_spawn"
+    return config
 
 
-def _training_settings(
-    run: Run, hub: Corpus, language: str, corpus: CorpusSettings
-) -> dict[str, Any]:
-    values = read_config(run.folder).values() if (run.folder / CONFIG).is_file() else {}
-    values = {name: value for name, value in values.items() if not name.startswith(_NOT_INHERITED)}
-    as_stored = CorpusSettings(
-        min_count=int(hub.counts[hub.size - 1]), max_vocab=hub.size, tokeniser="whitespace"
-    ).of(hub.language)
-    for name, value in corpus.of(language).items():
-        values[f"corpus.{name}"] = {hub.language: as_stored[name], language: value}
-    return values | {"corpus.workers": corpus.workers}
+def _train_pair(
+    hub: Corpus, config: Config, folder: Path, scratch: Path
+) -> tuple[list[Embeddings], Answers, dict[str, Any]]:
+    """The two languages' vectors, the known pairs, and their cross-validated scores."""
+    (language,), lexicons = config.languages, read_dictionaries(config, hub.language)
+    kept = words_to_keep(lexicons, [hub.language, language])
+    prepare_corpora(config.data.corpora, config.corpus, scratch, kept)
+    corpora = [hub, load_corpus(shutil.copytree(scratch / language, folder / TOKENS / language))]
+    known, scores = match_with_hub(lexicons, corpora), {}
+    pair = learn_embeddings(corpora, config, known)
+    if known and config.stages.cross_validation:
+        scores = cross_validate(corpora, known, config, analysis_device(config.device))
+    return pair, known_answers(lexicons, corpora), scores
 
 
-def carry_over(newcomer: Embeddings, bridge: Embeddings, hub: Embeddings) -> Embeddings:
-    """`bridge` holds the words of `hub` in the newcomer's space."""
-    words = [word for word in hub.words[:_BRIDGE_WORDS] if word in bridge]
-    pairs = torch.tensor([(bridge.index[word], hub.index[word]) for word in words])
-    matrix = rotation(torch.tensor(bridge.matrix), torch.tensor(hub.matrix), pairs)
+def carry_over(newcomer: Embeddings, pivot: Embeddings, hub: Embeddings) -> Embeddings:
+    """`pivot` holds the words of `hub` in the newcomer's space."""
+    words = [word for word in hub.words[:_PIVOT_WORDS] if word in pivot]
+    pairs = torch.tensor([(pivot.index[word], hub.index[word]) for word in words])
+    matrix = rotation(torch.tensor(pivot.matrix), torch.tensor(hub.matrix), pairs)
     return replace(newcomer, matrix=newcomer.matrix @ matrix.numpy())
 
 
@@ -97,41 +106,38 @@ def add_language(
                 f"{run.folder}: holds no {hub} text to train {language} with; give {language} as a "
                 f"vector file ({', '.join(SUFFIXES.values())})"
             )
-        check_sources({language: source}, corpus)
+        inputs = {
+            "corpora": {language: os.fspath(source)},
+            "dictionaries": {language: os.fspath(dictionary)} if dictionary else {},
+        }
+        changes = {"data": inputs, "corpus": asdict(corpus), "trainer.accelerator": device}
+        config = _config(run, flatten(changes) | flatten(settings or {}))
+        check_sources(config.data.corpora, config.corpus)
 
     with derived_folder(run, out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
-        place = Path(scratch, "pair")
-        logger.info("Aligning %s with %s in a temporary run", language, hub)
+        logger.info("Aligning %s with %s", language, hub)
         if text:
-            values = _training_settings(run, text, language, corpus)
-            pair = train(
-                {hub: _write_text(text, Path(scratch, "hub.txt")), language: source},
-                place,
-                dictionaries={language: dictionary} if dictionary else None,
-                settings={**values, "trainer.accelerator": device, **(settings or {})},
-            )
-            shutil.copytree(place / TOKENS / language, folder / TOKENS / language)
+            pair, known, scores = _train_pair(text, config, folder, Path(scratch))
         else:
-            sources = {hub: run[hub], language: source}
-            pair = align(
-                sources,
-                place,
+            aligned = align(
+                {hub: run[hub], language: source},
+                Path(scratch, "pair"),
                 recipe,
                 dictionary=dictionary,
                 settings=settings,
                 corpus=corpus,
                 device=device,
             )
+            pair, known, scores = [aligned[hub], aligned[language]], Answers(), {}
         answers = Answers.load(folder)
-        answers.update(Answers.load(place))
+        answers.update(known)
         answers.save(folder)
 
-        embeddings = [*(run[name] for name in run), carry_over(pair[language], pair[hub], run[hub])]
-        policies = {name: run.policy(name) for name in run} | {language: pair.policy(language)}
-        summary = run.summary | {
+        embeddings = [*(run[name] for name in run), carry_over(pair[1], pair[0], run[hub])]
+        summary: dict[str, Any] = run.summary | {
             "added_languages": [*run.summary.get("added_languages", ()), language]
         }
-        if scores := pair.summary.get("known_pairs"):
+        if scores:
             summary["known_pairs"] = summary.get("known_pairs", {}) | scores
-        finish_derived(folder, embeddings, policies, summary, device)
+        finish_derived(folder, embeddings, summary, device)
     return Run(out)

@@ -6,34 +6,33 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, atomic_folder
-from mlm_clwe.core.run import LOOKUP, SUMMARY, VECTORS, Run, check_output
-from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.results.write import write_results
-from mlm_clwe.training.folder import stored_corpus
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder
+from mlm_clwe.run.folder import stored_corpus
+from mlm_clwe.run.layout import LOOKUP, SUMMARY, VECTORS
+from mlm_clwe.run.run import Run
+from mlm_clwe.run.write import write_results
 
 
 @contextmanager
 def derived_folder(run: Run, out: PathLike) -> Iterator[Path]:
     """All of `run` but its results, in a folder that becomes `out` on success."""
-    check_output(out)
+    check_new_folder(out)
     if Path(out).resolve().is_relative_to(run.folder.resolve()):
         raise ClweError(f"{out}: lies inside {run.folder}; name a folder beside it")
     with atomic_folder(out) as folder:
         left_out = shutil.ignore_patterns(SUMMARY, VECTORS, LOOKUP, ".*", "*.html")
         shutil.copytree(run.folder, folder, ignore=left_out, dirs_exist_ok=True)
         yield folder
-        check_output(out)  # another command may have taken it meanwhile
+        check_new_folder(out)  # another command may have taken it meanwhile
 
 
 def finish_derived(
     folder: Path,
     embeddings: Sequence[Embeddings],
-    policies: Mapping[str, TextPolicy],
     summary: Mapping[str, Any],
     device: str,
 ) -> None:
     corpora = [stored_corpus(folder, each.language) for each in embeddings]
-    write_results(folder, embeddings, policies, summary, list(filter(None, corpora)), device)
+    write_results(folder, embeddings, summary, list(filter(None, corpora)), device)

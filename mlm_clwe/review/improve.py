@@ -1,7 +1,6 @@
 """A better run from the user's answers. The language model is kept, not trained again."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,31 +8,31 @@ import numpy as np
 import torch
 
 from mlm_clwe.anchors.induce import induce_anchors
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.files import PathLike
-from mlm_clwe.core.run import Run, load
+from mlm_clwe.config import Config
 from mlm_clwe.corpus.cache import load_corpora
+from mlm_clwe.corpus.known_pairs import Pairs
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.mapping.alignment import ALIGNMENT, LanguageMap
 from mlm_clwe.mapping.induction import induce
 from mlm_clwe.mapping.self_learning import self_learn
 from mlm_clwe.mapping.settings import SelfLearningSettings
 from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.mapping.steps import Step
-from mlm_clwe.pipeline.finish import final_vectors
+from mlm_clwe.pipeline.finish import stored_embeddings
 from mlm_clwe.retrieval.csls import unit_tensor
-from mlm_clwe.retrieval.hardware import choose_device
 from mlm_clwe.review.derived import derived_folder, finish_derived
 from mlm_clwe.review.sheet import read_review_sheet
-from mlm_clwe.training.checkpoint import Checkpoint
-from mlm_clwe.training.config import CONFIG, Config, read_config
-from mlm_clwe.training.folder import ANCHORS, CHECKPOINT, TOKENS
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.layout import ANCHORS, CHECKPOINT, CONFIG, TOKENS
+from mlm_clwe.run.run import Run, load
+from mlm_clwe.run.stored_config import read_config
+from mlm_clwe.tensors import analysis_device, choose_device
 
 _MATCHED_WORDS = 4000
 
 logger = logging.getLogger(__name__)
-
-Pairs = Mapping[str, np.ndarray]  # by language: rows of (hub id, own id)
 
 
 def _pairs(run: Run, answers: Answers, right: bool) -> Pairs:
@@ -51,12 +50,10 @@ def _pairs(run: Run, answers: Answers, right: bool) -> Pairs:
 
 
 def _anchor_again(config: Config, known: Pairs, rejected: Pairs, device: str) -> list[Embeddings]:
-    config = replace(config, trainer={"accelerator": device})
     corpora = load_corpora(config.folder / TOKENS)
-    torch.manual_seed(config.seed)
     induce_anchors(corpora, config.anchors, known, device, rejected).save(config.folder / ANCHORS)
     checkpoint = Checkpoint(config.folder / CHECKPOINT) if config.stages.lstm else None
-    return final_vectors(config, corpora, checkpoint)
+    return stored_embeddings(config, checkpoint, analysis_device(device))
 
 
 def _rotation(
@@ -124,6 +121,5 @@ def apply_review(
             embeddings = _anchor_again(config, known, rejected, device)
         else:
             embeddings = _rotate(run, folder, known, rejected, device)
-        policies = {language: run.policy(language) for language in run}
-        finish_derived(folder, embeddings, policies, run.summary | {"review": counts}, device)
+        finish_derived(folder, embeddings, run.summary | {"review": counts}, device)
     return Run(out)

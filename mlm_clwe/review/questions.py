@@ -3,8 +3,8 @@
 import math
 from itertools import groupby, islice
 
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.run import Run, Translation
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.run import Run, Translation
 
 CANDIDATES = 4
 # The commonest words are mostly grammar. They seldom have one translation, and teach little.

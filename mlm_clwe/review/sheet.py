@@ -3,15 +3,15 @@
 import logging
 import re
 
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, check_new_file, read_lines
-from mlm_clwe.core.lexicon import senses
-from mlm_clwe.core.run import Run, load
-from mlm_clwe.core.tables import parse_csv, write_csv
-from mlm_clwe.results.examples import example_sentences
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, check_new_file, read_lines
+from mlm_clwe.io.lexicon import senses
+from mlm_clwe.io.tables import parse_csv, write_csv
+from mlm_clwe.report.examples import example_sentences
 from mlm_clwe.review.questions import choose_questions
-from mlm_clwe.training.folder import stored_corpus
+from mlm_clwe.run.answers import Answers
+from mlm_clwe.run.folder import stored_corpus
+from mlm_clwe.run.run import Run, load
 
 RIGHT = "right (y/n)"
 _CORRECTION = re.compile(r"correction \((.+)\)")

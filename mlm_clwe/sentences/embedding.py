@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.run import Run, load
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import Space, Vectors, open_space, run_space
+from mlm_clwe.run.run import Run, load
 from mlm_clwe.sentences.pooling import pool_words
 
 logger = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import torch
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import Space, Vectors, open_pair
 from mlm_clwe.retrieval.csls import search_both, unit_tensor
-from mlm_clwe.retrieval.hardware import choose_device
 from mlm_clwe.sentences.embedding import embed
+from mlm_clwe.tensors import choose_device
 
 MIN_MARGIN = 0.2
 

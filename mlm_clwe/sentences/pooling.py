@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from mlm_clwe.core.embeddings import unit_rows
+from mlm_clwe.embeddings import unit_rows
 from mlm_clwe.evaluation.spaces import Space
 
 # Above SIF's usual 0.001, because in a small corpus the frequent words carry the topic.

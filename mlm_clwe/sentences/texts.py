@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.files import PathLike, read_lines
-from mlm_clwe.core.tables import parse_csv
-from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.core.word_lists import split_cells
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, read_lines
+from mlm_clwe.io.tables import parse_csv
+from mlm_clwe.io.word_lists import split_cells
+from mlm_clwe.text.policy import TextPolicy
 
 Row = tuple[int, list[str]]  # a line number, and cells
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.ranking import rank
 from mlm_clwe.evaluation.spaces import Vectors, open_pair
 from mlm_clwe.evaluation.statistics import bootstrap_interval, percent

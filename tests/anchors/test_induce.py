@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from mlm_clwe.anchors import matching
 from mlm_clwe.anchors.anchors import Anchors
-from mlm_clwe.anchors.fusion import fuse
 from mlm_clwe.anchors.induce import induce_anchors
-from mlm_clwe.anchors.settings import AnchorSettings, RefineSettings
+from mlm_clwe.anchors.settings import AnchorSettings
+from mlm_clwe.refine.fusion import fuse
 from tests.anchors.planted import enciphered, planted_corpora, share_found
 
 CPU = torch.device("cpu")
@@ -31,9 +30,8 @@ def test_finds_the_planted_pairs_of_each_language(three, anchors):
 
 
 @pytest.mark.device
-def test_dense_evidence_keeps_the_planted_pairs(three, monkeypatch):
-    monkeypatch.setattr(matching, "DENSE_FROM", 0)
-    found = induce_anchors(three[0][:2], AnchorSettings())
+def test_dense_evidence_keeps_the_planted_pairs(three):
+    found = induce_anchors(three[0][:2], AnchorSettings(map_from=0))
     assert share_found(found.pairs["bb"], three[1][0]) > 0.7
 
 
@@ -73,7 +71,7 @@ def test_anchors_read_back(anchors, tmp_path):
 
 def test_fused_vectors_put_all_languages_in_one_space(three, anchors):
     corpora, (second, third) = three
-    _, bb, cc = fuse(corpora, anchors, [], AnchorSettings(), RefineSettings(), CPU)
+    _, bb, cc = (torch.from_numpy(each.matrix) for each in fuse(corpora, anchors, device=CPU))
     assert bb.shape[1] <= 512
     torch.testing.assert_close(bb.norm(dim=1), torch.ones(corpora[1].size))
     # These two were never matched with each other.

@@ -4,13 +4,20 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from mlm_clwe.anchors.counts import count_contexts
 from mlm_clwe.anchors.links import Links, soft_matches
+from mlm_clwe.anchors.profiles import count_contexts
 from mlm_clwe.anchors.relatives import find_relatives
+from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.shared_space import correlate
-from mlm_clwe.anchors.sparse import add_products, principal_axes
 from mlm_clwe.anchors.spelling import foreign_letters, learn_letters, skeletons
 from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.tensors import add_products, principal_axes
+
+SETTINGS = AnchorSettings()
+
+
+def counts_of(corpus, **settings):
+    return {name: table for name, table, _ in count_contexts(corpus, AnchorSettings(**settings))}
 
 
 def corpus_of(*sentences):
@@ -20,7 +27,7 @@ def corpus_of(*sentences):
 
 
 def test_counts_stay_inside_sentences_and_skip_unknown_words():
-    counts = dict(count_contexts(corpus_of([0, 1, 3, 3, 2], [0, 2]), max_tokens=100))
+    counts = counts_of(corpus_of([0, 1, 3, 3, 2], [0, 2]), max_tokens=100)
     assert counts["right1"].toarray().tolist() == [[0, 1, 1], [0, 0, 0], [0, 0, 0]]
     assert counts["left1"].toarray().tolist() == [[0, 0, 0], [1, 0, 0], [1, 0, 0]]
     assert counts["near"].toarray().tolist() == [[0, 1, 1], [1, 0, 1], [1, 1, 0]]
@@ -28,7 +35,7 @@ def test_counts_stay_inside_sentences_and_skip_unknown_words():
 
 
 def test_a_large_corpus_is_sampled_from_end_to_end():
-    counts = dict(count_contexts(corpus_of(*[[0, 1]] * 1000, *[[0, 2]] * 1000), max_tokens=400))
+    counts = counts_of(corpus_of(*[[0, 1]] * 1000, *[[0, 2]] * 1000), max_tokens=400)
     first_half, second_half = counts["right1"].toarray()[0, 1:]
     assert 95 <= first_half <= 100
     assert 95 <= second_half <= 100
@@ -36,7 +43,7 @@ def test_a_large_corpus_is_sampled_from_end_to_end():
 
 def test_relatives_are_forms_of_one_word_and_never_numbers():
     words = ["koira", "talo", "19900", "koiran", "19901", "talossa"]
-    relatives = find_relatives(words, size=5).tocoo()
+    relatives = find_relatives(words, 5, SETTINGS).tocoo()
     found = {(words[a], words[b]) for a, b in zip(relatives.row, relatives.col, strict=True)}
     assert found == {("koira", "koiran"), ("koiran", "koira"), ("talossa", "talo")}
 
@@ -57,12 +64,12 @@ def test_skeletons_drop_accents_but_never_a_whole_word():
 
 
 def test_a_sure_pair_takes_its_column_from_other_rows():
-    links = soft_matches(torch.tensor([[0.9, 0.1], [0.55, 0.5]]))
+    links = soft_matches(torch.tensor([[0.9, 0.1], [0.55, 0.5]]), SETTINGS)
     assert links.where(links.weights > 0.5).pairs.tolist() == [[0, 0], [1, 1]]
 
 
 def test_flat_scores_still_give_links():
-    assert len(soft_matches(torch.zeros(100, 100)).pairs) > 0
+    assert len(soft_matches(torch.zeros(100, 100), SETTINGS).pairs) > 0
 
 
 def test_correlate_undoes_linear_maps_for_unpaired_words():
@@ -70,7 +77,7 @@ def test_correlate_undoes_linear_maps_for_unpaired_words():
     hub = torch.randn(300, 10)
     spaces = [hub, hub @ torch.randn(10, 14), hub @ torch.randn(10, 12)]
     links = Links.certain(np.arange(100)[:, None].repeat(2, axis=1))
-    _, second, third = correlate(spaces, [links, links])
+    _, second, third = correlate(spaces, [links, links], SETTINGS)
     assert (second @ third.T).argmax(1).tolist() == list(range(300))
 
 

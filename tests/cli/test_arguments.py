@@ -3,9 +3,9 @@ import argparse
 import pytest
 
 from mlm_clwe.cli.arguments import add_corpus_options, corpus_options, parse_sources
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.typed_yaml import load_yaml
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.yaml import load_yaml
 
 
 def settings_from(line):
@@ -57,10 +57,10 @@ def test_norwegian_needs_no_quotes_in_yaml():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("--min-count 0", "min_count must be a whole number, 1 or more, not 0"),
+        ("--min-count 0", "min_count must be greater than 0, not 0"),
         ("--min-count en=few", "--min-count needs N or LANGUAGE=N"),
-        ("--max-vocab 9000000", "from 1 to 2,000,000"),
-        ("--tokeniser en=moses", "tokeniser must be one of auto"),
+        ("--max-vocab 9000000", "less than or equal to 2000000"),
+        ("--tokeniser en=moses", "tokeniser must be 'auto', "),
         ("--workers -1", "workers must be"),
     ],
 )

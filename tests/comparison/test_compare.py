@@ -10,10 +10,10 @@ from mlm_clwe.cli.main import main
 from mlm_clwe.comparison import cells
 from mlm_clwe.comparison.compare import compare
 from mlm_clwe.comparison.study import Method, Task
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.vector_files import write_vectors
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.translation import evaluate
+from mlm_clwe.io.vector_files import write_vectors
 from tests.evaluation.planted import numbered_pair, write_pairs
 
 PROCRUSTES = {"recipe": "procrustes", "supervised": True}
@@ -113,11 +113,11 @@ def test_a_changed_file_in_a_corpus_folder_changes_the_cell(tmp_path):
     [
         ({"recipe": "vecmapp"}, "late on toy.*vecmapp"),
         ({"recipe": "vecmap", "preset": "fast"}, "method late: needs exactly one"),
-        ({"recipy": "vecmap"}, "unknown key 'recipy'"),
+        ({"recipy": "vecmap"}, "no key 'recipy'"),
         ({"preset": "fast"}, "has no corpora"),
         ({"recipe": "procrustes"}, "supervised: true"),
         ({"aligned": "absent/{language}.vec"}, "absent/aa.vec"),
-        ({"recipe": "vecmap", "supervised": "yes"}, "supervised must be true or false"),
+        ({"recipe": "vecmap", "supervised": "yes"}, "supervised must be a valid boolean"),
         ("vecmap", "expected keys and values"),
     ],
 )

@@ -5,12 +5,12 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.corpus import vocabulary
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.prepare import check_sources, check_unchanged, prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.text.policy import TextPolicy
 from tests.corpus.helpers import LINES, TEXT, content_of, prepare, prepare_text, sentences_of, write
 
 COUNTS = Counter(TextPolicy().tokenise(TEXT))

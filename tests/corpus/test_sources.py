@@ -16,11 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from mlm_clwe.core.errors import ClweError
 from mlm_clwe.corpus import reading
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.prepare import check_sources
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.errors import ClweError
 from tests.corpus.helpers import LINES, TEXT, content_of, prepare, prepare_text, write
 
 DOCUMENTS = ["\n".join(LINES[:50]), None, "", "\r\n".join(LINES[50:])]

@@ -1,8 +1,8 @@
 import numpy as np
 
-from mlm_clwe.core.embeddings import unit_rows
-from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.corpus.synthetic import generate_languages
+from mlm_clwe.embeddings import unit_rows
+from mlm_clwe.text.policy import TextPolicy
 
 
 def hidden_sentences(generated, language):

@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlm_clwe.core.text import TextPolicy
 from mlm_clwe.corpus import reading
-from mlm_clwe.corpus.cache import load_corpora, load_policies
+from mlm_clwe.corpus.cache import load_corpora, load_corpus
 from mlm_clwe.corpus.reading import Block
 from mlm_clwe.corpus.segmenter import choose_policy
 from mlm_clwe.corpus.tokenising import tokenise_block
-from tests.core.test_text import awkward_text, policies
+from mlm_clwe.text.policy import TextPolicy
 from tests.corpus.helpers import LINES, TEXT, content_of, prepare_text, sentences_of, write
+from tests.text.test_policy import awkward_text, policies
 
 UNSPACED_WORDS = {
     "zh": "我们 他们 今天 明天 学校 老师 学生 喜欢 朋友 电脑 工作 音乐 "
@@ -95,7 +95,7 @@ def test_text_without_spaces_is_segmented_and_the_run_says_so(tmp_path, caplog, 
     with caplog.at_level(logging.INFO, "mlm_clwe"):
         corpus = prepare_text("".join(lines), tmp_path, language=language)
     assert "segmented with sentencepiece" in caplog.text
-    policy = load_policies(tmp_path / "tokens")[language]
+    policy = load_corpus(tmp_path / "tokens" / language).policy
     sentences = sentences_of(corpus)
     assert sentences == [policy.tokenise(line) for line in lines]
     assert ["".join(sentence) for sentence in sentences] == [line.lower() for line in lines]
@@ -122,7 +122,7 @@ def test_text_that_is_already_segmented_keeps_its_words(tmp_path, language):
     sentences = word_salad(language)
     corpus = prepare_text("\n".join(map(" ".join, sentences)), tmp_path, language=language)
     assert sentences_of(corpus) == sentences
-    assert not load_policies(tmp_path / "tokens")[language].segmenter
+    assert not load_corpus(tmp_path / "tokens" / language).policy.segmenter
 
 
 def test_a_stray_chinese_sentence_never_becomes_one_word(tmp_path):

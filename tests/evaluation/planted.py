@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.text import TextPolicy
-from mlm_clwe.results.write import write_results
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.run.write import write_results
 
 
 def noisy_pair(source_words, target_words, noise, dimensions=24, seed=0):
@@ -23,8 +22,7 @@ def numbered_pair(count, noise, **options):
 
 
 def write_run(folder, pair, corpora=None):
-    policies = {side.language: TextPolicy(side.language) for side in pair}
-    return write_results(folder, pair, policies, {}, corpora)
+    return write_results(folder, pair, {}, corpora)
 
 
 def write_pairs(path, pairs):

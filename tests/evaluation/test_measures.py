@@ -3,12 +3,12 @@ import pytest
 import torch
 from scipy.stats import binomtest, special_ortho_group
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.evaluation.diagnostics import alignment_score
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.geometry import earth_movers_distance, geometry, hubness
 from mlm_clwe.evaluation.similarity import word_similarity
 from mlm_clwe.evaluation.statistics import bootstrap_interval, paired_p_value
+from mlm_clwe.retrieval.alignment_score import alignment_score
 from tests.evaluation.planted import numbered_pair, write_pairs
 from tests.evaluation.test_translation import ENGLISH, GERMAN
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.embeddings import Embeddings, unit_rows
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.vector_files import write_vectors
+from mlm_clwe.embeddings import Embeddings, unit_rows
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.translation import evaluate, evaluate_lexicon
+from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.io.vector_files import write_vectors
+from mlm_clwe.run.answers import Answers
 from tests.evaluation.planted import numbered_pair, write_pairs, write_run
 
 

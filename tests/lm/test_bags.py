@@ -7,12 +7,12 @@ from tests.lm.tiny import BATCH, TEXT, make_model
 
 
 def test_a_bag_holds_the_rest_of_its_own_sentence():
-    bags = other_words(torch.eye(4), np.array([0, 0, 2, 0]))
+    bags = other_words(torch.eye(4), np.array([0, 0, 2, 0]), 0.75)
     assert (bags > 0).tolist() == [[0, 1, 0, 1], [1, 0, 0, 1], [0, 0, 0, 0], [1, 1, 0, 0]]
 
 
 def test_only_common_words_are_thinned():
-    np.testing.assert_allclose(keep_chances(np.array([9990, 10])), [0.0316, 1, 0], atol=1e-4)
+    np.testing.assert_allclose(keep_chances(np.array([9990, 10]), 1e-3), [0.0316, 1, 0], atol=1e-4)
 
 
 def test_training_adds_the_bag_loss_as_defined():

@@ -1,15 +1,16 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from torch.nn import functional
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.lm.model import MultilingualLM, Vocabulary
+from mlm_clwe.errors import ClweError
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
 from mlm_clwe.lm.table import END, START
-from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.tensors import choose_device
 from tests.lm.tiny import (
     BATCH,
     ENGLISH,
@@ -173,7 +174,7 @@ def test_a_state_dict_restores_weights_and_anchors(changes):
 
 def test_weights_for_other_words_are_refused():
     model = make_model()
-    reordered = [Vocabulary(ENGLISH[::-1], *VOCABULARIES[0][1:]), VOCABULARIES[1]]
+    reordered = [replace(VOCABULARIES[0], words=ENGLISH[::-1]), VOCABULARIES[1]]
     with pytest.raises(ClweError, match="other words"):
         MultilingualLM(reordered, model.settings).load_state_dict(model.state_dict())
 

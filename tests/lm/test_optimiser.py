@@ -4,18 +4,19 @@ import pytest
 import torch
 from torch.nn.utils import parameters_to_vector
 
-from mlm_clwe.lm.optimiser import build_optimiser
+from mlm_clwe.lm.optimiser import build_optimiser, clip_gradients
 from mlm_clwe.lm.settings import OptimiserSettings
 from tests.lm.tiny import BATCH, make_model
 
 every_optimiser = pytest.mark.parametrize("name", ["lazy-adamw", "adamw", "sgd"])
 
 
-def train(model, optimiser, steps, parts=1):
+def train(model, optimiser, steps, parts=1, limit=5):
     def closure():
         optimiser.zero_grad()
         for _ in range(parts):
             model(BATCH)[0].sum().backward()
+        clip_gradients(model.parameters(), limit)
 
     for step in steps:
         torch.manual_seed(step)
@@ -45,8 +46,8 @@ def test_sparse_and_dense_gradients_give_one_update(parts):
 @pytest.mark.parametrize("limit", [0.5, 1e6])
 def test_clipping_equals_torchs(limit):
     model, plain = make_model(), make_model()
-    settings = OptimiserSettings("sgd", learning_rate=1, weight_decay=0, clip_norm=limit)
-    result = train(model, build_optimiser(model, settings), [0])
+    settings = OptimiserSettings("sgd", learning_rate=1, weight_decay=0)
+    result = train(model, build_optimiser(model, settings), [0], limit=limit)
     torch.manual_seed(0)
     plain(BATCH)[0].sum().backward()
     torch.nn.utils.clip_grad_norm_(plain.parameters(), limit)

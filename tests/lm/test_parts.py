@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from mlm_clwe.corpus.corpus import Vocabulary
 from mlm_clwe.lm.dropout import dropout
-from mlm_clwe.lm.model import MultilingualLM, Vocabulary
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.recurrent import Packing, run_by_hand, run_by_library
 from mlm_clwe.lm.settings import ModelSettings
 from mlm_clwe.lm.subwords import subword_means
@@ -55,7 +56,7 @@ def test_a_word_is_its_row_plus_shared_subwords_and_a_rare_word_the_subwords_alo
     english, french = model.table.first[:2]
 
     def recipe(symbol):
-        row = model.table.recipes[[symbol]]
+        row = model.table.composition[[symbol]]
         return dict(zip(row.indices.tolist(), row.data.tolist(), strict=True))
 
     ours, theirs = (
@@ -66,12 +67,12 @@ def test_a_word_is_its_row_plus_shared_subwords_and_a_rare_word_the_subwords_alo
     assert sum(ours.values()) == pytest.approx(2)
     assert sum(recipe(english + ENGLISH.index("nations")).values()) == pytest.approx(1)
     assert recipe(english + ENGLISH.index("xq")) == recipe(english + len(ENGLISH))
-    expected = model.table.recipes[french : french + 9] @ model.table.weight.detach().numpy()
+    expected = model.table.composition[french : french + 9] @ model.table.weight.detach().numpy()
     np.testing.assert_allclose(model.word_vectors(1), expected, atol=1e-6)
 
 
 def test_words_that_share_no_ngram_still_make_a_model():
-    vocabularies = [Vocabulary([word], np.array([9]), 1) for word in "ab"]
+    vocabularies = [Vocabulary(word, [word], np.array([9]), 1) for word in "ab"]
     assert MultilingualLM(vocabularies, ModelSettings()).word_vectors(1).all()
 
 

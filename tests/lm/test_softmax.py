@@ -44,7 +44,7 @@ def test_sampled_loss_corrects_the_negatives_but_not_the_target(negatives):
 @pytest.mark.parametrize("negatives", [1, 10, 29])
 def test_each_class_weighs_one_on_average(negatives):
     torch.manual_seed(0)
-    sampler = NegativeSampler(np.r_[1000 // np.arange(1, 30), 900], negatives)
+    sampler = NegativeSampler(np.r_[1000 // np.arange(1, 30), 900], negatives, 0.75)
     weights = np.zeros(30)
     for _ in range(5000):
         classes, corrections = sampler.draw()

@@ -3,15 +3,16 @@
 import numpy as np
 import torch
 
-from mlm_clwe.lm.model import MultilingualLM, Sentences, Vocabulary
+from mlm_clwe.corpus.corpus import Vocabulary
+from mlm_clwe.lm.network import MultilingualLM, Sentences
 from mlm_clwe.lm.settings import ModelSettings
 
 ENGLISH = ["the", "a", "nation", "cat", "dog", "station", "runs", "house", "red", "mouse"]
 ENGLISH += ["nations", "xq"]  # Rare: one shares n-grams with other words, one does not.
 FRENCH = ["le", "un", "nation", "chat", "chien", "station", "court", "maison", "rouge", "stations"]
 VOCABULARIES = [
-    Vocabulary(ENGLISH, 120 // np.arange(1, 13), 10),
-    Vocabulary(FRENCH, 100 // np.arange(1, 11), 9),
+    Vocabulary("en", ENGLISH, 120 // np.arange(1, 13), 10),
+    Vocabulary("fr", FRENCH, 100 // np.arange(1, 11), 9),
 ]
 PAPER = {
     "layers": 2,

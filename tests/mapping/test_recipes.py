@@ -1,7 +1,7 @@
 import pytest
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.typed_yaml import dump_yaml
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.yaml import dump_yaml
 from mlm_clwe.mapping.recipe import load_recipe
 from mlm_clwe.mapping.settings import RECIPES
 
@@ -30,14 +30,14 @@ def test_options_add_to_a_stage_unless_its_method_changes(tmp_path):
     [
         ("seed: magic", "seed: there is no method 'magic'; choose from dictionary"),
         ("seeds: icp", "there is no stage 'seeds'"),
-        ("seed: {method: icp, axis: 3}", "no option 'axis'; choose from words, axes"),
-        ("seed: {method: icp, words: many}", "words must be a whole number"),
-        ("seed: {method: adversarial, steps: 0}", "steps must be above 0"),
-        ("solver: {method: geomm, ridge: -1}", "ridge must be 0 or more"),
-        ("self_learning: {keep: 2}", "keep must be above 0 and at most 1"),
+        ("seed: {method: icp, axis: 3}", "no option 'axis'; did you mean axes"),
+        ("seed: {method: icp, words: many}", "words must be a valid integer"),
+        ("seed: {method: adversarial, steps: 0}", "steps must be greater than 0"),
+        ("solver: {method: geomm, ridge: -1}", "ridge must be greater than or equal to 0"),
+        ("self_learning: {keep: 2}", "keep must be less than or equal to 1"),
         ("self_learning: true", "expected a mapping"),
         ("normalise: [unit, center]", "no step 'center'"),
-        ("restarts: 0", "restarts must be above 0"),
+        ("restarts: 0", "restarts must be greater than 0"),
         ("extends: mine", "no recipe 'mine'"),
         ("solver: profiles", "set vectors.model to counts"),
         ("extends: coocmap\nself_learning: {first_axes: 9}", "set self_learning.first_axes to 0"),

@@ -7,7 +7,7 @@ from mlm_clwe.mapping.methods import SEEDS
 from mlm_clwe.mapping.normalise import normalise
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.mapping.solvers.orthogonal import procrustes
-from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.tensors import choose_device
 from tests.mapping.planted import accuracy, planted
 
 GAME = {"width": 8, "batch": 200, "critic_steps": 2, "steps": 300, "rate": 0.02}

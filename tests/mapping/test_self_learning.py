@@ -8,7 +8,7 @@ from mlm_clwe.mapping.settings import SelfLearningSettings
 from mlm_clwe.mapping.solvers.orthogonal import procrustes
 from mlm_clwe.mapping.steps import apply_steps
 from mlm_clwe.retrieval import csls
-from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.tensors import choose_device
 from tests.mapping.planted import accuracy, planted, true_pairs
 
 

@@ -5,7 +5,7 @@ from mlm_clwe.mapping.methods import SOLVERS
 from mlm_clwe.mapping.recipe import load_recipe
 from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.retrieval import csls
-from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.tensors import choose_device
 from tests.mapping.planted import accuracy, planted, true_pairs
 
 SOURCE, TARGET = planted()

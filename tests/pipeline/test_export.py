@@ -3,12 +3,12 @@ import pytest
 import torch
 from gensim.models import KeyedVectors
 
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.vector_files import read_vectors
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.vector_files import read_vectors
+from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.export import export
 from mlm_clwe.pipeline.train import train
-from mlm_clwe.training.checkpoint import load_model
-from mlm_clwe.training.folder import CHECKPOINT
+from mlm_clwe.run.layout import CHECKPOINT
 from tests.conftest import TINY
 
 
@@ -27,7 +27,9 @@ def test_a_checkpoint_gives_the_vectors_of_its_run(trained_run, tmp_path):
 
 def test_without_refinement_the_vectors_are_the_models_own(trained_run):
     _, unrefined = export(trained_run.folder, refine=False)
-    assert np.array_equal(unrefined.matrix, load_model(trained_run.folder).word_vectors(1))
+    assert np.array_equal(
+        unrefined.matrix, Checkpoint(trained_run.folder / CHECKPOINT).network().word_vectors(1)
+    )
 
 
 def test_rarer_words_follow_the_vocabulary(pair, tmp_path):

@@ -8,12 +8,13 @@ import pytest
 import torch
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
+from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.train import train
-from mlm_clwe.training.checkpoint import Checkpoint
-from mlm_clwe.training.folder import CHECKPOINT, locked
+from mlm_clwe.run.folder import locked
+from mlm_clwe.run.layout import CHECKPOINT
 from tests.conftest import TINY
-from tests.training.callbacks import Crash, callback
+from tests.pipeline.callbacks import Crash, callback
 
 # The settings of `trained_run`, with a checkpoint at every review.
 OFTEN = TINY | {"stages.anchors": True, "stages.refine": True, "training.checkpoint_minutes": 1e-9}
@@ -48,7 +49,7 @@ def test_a_crashed_run_resumes_exactly_and_keeps_its_curves(pair, trained_run, s
     assert_resumes_to(trained_run, pair, stopped)
     assert not leftover.exists()
     with (stopped / "logs/metrics.csv").open() as file:
-        assert [row["step"] for row in csv.DictReader(file) if row["perplexity/aa"]] == ["20", "30"]
+        assert [row["step"] for row in csv.DictReader(file) if row["perplexity/aa"]] == ["14", "29"]
 
 
 @pytest.mark.parametrize(("name", "stop"), [("SIGINT", KeyboardInterrupt), ("SIGTERM", SystemExit)])

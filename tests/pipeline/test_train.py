@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 
@@ -6,13 +7,13 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.run import load
 from mlm_clwe.corpus.synthetic import generate_languages
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.translation import evaluate
+from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.train import train
-from mlm_clwe.training.checkpoint import Checkpoint
+from mlm_clwe.run.run import load
 from tests.conftest import TINY
 
 TINY_OPTIONS = [f"--set={name}={value}" for name, value in TINY.items()]
@@ -86,7 +87,9 @@ def test_the_papers_presets_learn(pair, tmp_path, preset):
     run = train(pair, tmp_path, preset=preset, settings=TINY | {"trainer.accelerator": "auto"})
     first, last = metrics(run, "perplexity/aa")
     assert last < first
-    assert metrics(run, "learning_rate") == [{"wada2019": 1.0, "wada2021": 0.001}[preset]]
+    assert metrics(run, "learning_rate") == pytest.approx(
+        [{"wada2019": 1, "wada2021": 1e-3}[preset]]
+    )
 
 
 def test_the_default_schedule_warms_up_and_decays(pair, tmp_path):
@@ -108,8 +111,15 @@ def test_a_spent_time_budget_ends_the_run_properly(pair, tmp_path):
 
 
 def test_lightning_may_end_the_training_early(pair, tmp_path):
-    run = train(pair, tmp_path, settings=TINY | {"trainer.limit_train_batches": 3})
-    assert run.summary["training"]["steps"] == 3
+    impatient = {"monitor": "perplexity/bb", "min_delta": 1e6, "patience": 1}
+    settings = {"trainer.callbacks": [{"class_path": "EarlyStopping", "init_args": impatient}]}
+    run = train(pair, tmp_path, settings=TINY | settings | {"trainer.val_check_interval": 3})
+    assert run.summary["training"]["steps"] == 6
+
+
+def test_accumulated_batches_make_fewer_steps(pair, tmp_path):
+    run = train(pair, tmp_path, settings=TINY | {"trainer.accumulate_grad_batches": 3})
+    assert run.summary["training"]["steps"] == 10
 
 
 def test_no_lstm_with_a_vocabulary_for_each_language(planted, pair, tmp_path):
@@ -143,7 +153,7 @@ def test_a_dictionary_keeps_its_words_and_a_swapped_one_can_be_mended(planted, p
         (["aa=AA", "bb=BB", "--dictionary", "absent.tsv"], "absent.tsv"),
         (["aa=AA", "bb=BB", "--dictionary", "cc=AA"], "not with cc"),
         (["aa=AA", "bb=BB", "--set", "trainer.speed=1"], "speed"),
-        (["aa=AA", "bb=BB", "--set", "trainer.strategy=fsdp"], "auto or ddp"),
+        (["aa=AA", "bb=BB", "--set", "trainer.strategy=fsdp"], "auto.*ddp"),
         (["aa=AA", "bb=BB", "--devices", "0"], "devices"),
         (["aa=AA", "bb=BB", "--device", "abacus"], "abacus"),
     ],
@@ -153,7 +163,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(pair, tmp_path, capsys, argu
     with pytest.raises(SystemExit):
         main(["train", *arguments, "--out", str(tmp_path / "run")])
     (line,) = capsys.readouterr().err.splitlines()
-    assert message in line
+    assert re.search(message, line)
     assert not (tmp_path / "run").exists()
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.lexicon import Lexicon
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.report.page import write_report
+from mlm_clwe.run.answers import Answers
 from tests.evaluation.planted import noisy_pair, write_pairs, write_run
 
 MARKUP = ["<script>", "</script><img/src=x/onerror=document.title=1>", "<b>", "<!--", "&amp;"]

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval import csls, topk
-from mlm_clwe.retrieval.hardware import choose_device
+from mlm_clwe.tensors import choose_device
 
 
 def random_rows(count, seed, dimensions=12):

@@ -6,8 +6,8 @@ import pytest
 import torch
 from scipy.optimize import linear_sum_assignment
 
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval import rules, topk
 from mlm_clwe.retrieval.approximate import approximate_top_k
 from mlm_clwe.retrieval.settings import RULES, RetrievalSettings

@@ -3,21 +3,21 @@ import csv
 import numpy as np
 import pytest
 
-from mlm_clwe.baselines.align import align
-from mlm_clwe.baselines.apply import apply_alignment
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.embeddings import Embeddings
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.lexicon import Lexicon
-from mlm_clwe.core.run import load
-from mlm_clwe.core.vector_files import write_vectors
 from mlm_clwe.corpus.synthetic import generate_languages
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.translation import evaluate
+from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.io.vector_files import write_vectors
+from mlm_clwe.lm.checkpoint import Checkpoint
+from mlm_clwe.pipeline.align import align
+from mlm_clwe.pipeline.apply import apply_alignment
 from mlm_clwe.pipeline.train import train
 from mlm_clwe.review.add_language import add_language
 from mlm_clwe.review.improve import apply_review
-from mlm_clwe.training.checkpoint import load_model
-from tests.results.spaces import ENGLISH, GERMAN, planted_run, planted_spaces
+from mlm_clwe.run.run import load
+from tests.run.spaces import ENGLISH, GERMAN, planted_run, planted_spaces
 
 HEADER = "en,de,right (y/n),correction (de)\n"
 PLANTED = list(zip(ENGLISH, GERMAN, strict=True))
@@ -103,7 +103,7 @@ def test_a_language_joins_from_text(trained_run, tmp_path):
     for name in ("vectors/aa.vec", "vectors/bb.vec"):
         assert (larger.folder / name).read_bytes() == (trained_run.folder / name).read_bytes()
     assert accuracy(larger, "aa", "no", three.pairs("aa", "no")) > 70
-    assert len(load_model(out).sizes) == 2
+    assert len(Checkpoint(larger.folder / "checkpoints/last.ckpt").network().sizes) == 2
 
 
 def test_a_language_joins_from_vectors(tmp_path):

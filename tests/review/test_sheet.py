@@ -2,10 +2,10 @@ import csv
 
 import pytest
 
-from mlm_clwe.core.answers import Answers
-from mlm_clwe.core.errors import ClweError
+from mlm_clwe.errors import ClweError
 from mlm_clwe.review.sheet import read_review_sheet, write_review_sheet
-from tests.results.spaces import planted_run, planted_spaces, write_run
+from mlm_clwe.run.answers import Answers
+from tests.run.spaces import planted_run, planted_spaces, write_run
 
 SHEET = """en,de,right (y/n),correction (de),confidence
 dog,hund,y,,0.5

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.core.errors import ClweError
-from mlm_clwe.core.text import TextPolicy
+from mlm_clwe.errors import ClweError
 from mlm_clwe.sentences.embedding import embed
 from mlm_clwe.sentences.mining import mine
 from mlm_clwe.sentences.texts import read_labelled, read_texts
 from mlm_clwe.sentences.transfer import classification_transfer, text_retrieval
+from mlm_clwe.text.policy import TextPolicy
 from tests.evaluation.planted import numbered_pair, write_run
 
 PAIR = numbered_pair(300, noise=0.3, dimensions=64)

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import mlm_clwe as clwe
-from mlm_clwe.training.checkpoint import KEY
+from mlm_clwe.lm.checkpoint import KEY
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -51,3 +51,19 @@ def test_a_newer_format_is_refused_by_name(stored, tmp_path):
     summary.write_text(json.dumps(json.loads(summary.read_text("utf-8")) | {"format_version": 99}))
     with pytest.raises(clwe.ClweError, match="format 99"):
         clwe.load(stored / "train")
+
+
+def test_a_checkpoint_loads_as_a_lightning_module(stored):
+    model = clwe.JointLanguageModel.load_from_checkpoint(stored / "train/checkpoints/last.ckpt")
+    expected = clwe.read_vectors(stored / "bb.vec").matrix
+    np.testing.assert_allclose(model.embeddings()[1].matrix, expected, atol=1e-5)
+
+
+def test_a_run_that_stopped_in_training_ends_where_it_would_have(stored):
+    shutil.copytree(stored / "train" / "tokens", stored / "stopped" / "tokens")
+    texts = {name: stored / f"{name}.txt" for name in ("aa", "bb")}
+    settings = {"trainer.precision": 32, "trainer.accelerator": "cpu"}
+    run = clwe.train(texts, stored / "stopped", settings=settings, resume=True)
+    assert run.summary["training"]["steps"] == 130
+    expected = clwe.read_vectors(stored / "stopped-bb.vec").matrix
+    np.testing.assert_allclose(run["bb"].matrix, expected, atol=2e-3)

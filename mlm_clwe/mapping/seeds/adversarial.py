@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from mlm_clwe.evaluation.diagnostics import alignment_score
 from mlm_clwe.mapping.descent import counted, distance, sample
 from mlm_clwe.mapping.induction import induce
 from mlm_clwe.mapping.seeds.critic import BETAS, Critic, Loss
 from mlm_clwe.mapping.seeds.problem import Problem
+from mlm_clwe.retrieval.alignment_score import alignment_score
+from mlm_clwe.settings import Count, Positive, Weight
 
 _CHECKS = 20
 _SLOW = 0.02  # the autoencoders' share of the rate: the maps need codes that hold still
@@ -52,14 +53,14 @@ def adversarial(
     problem: Problem,
     *,
     loss: Loss = "gan",
-    words: int = 2000,
-    axes: int = 50,
-    width: int = 3,
-    batch: int = 128,
-    critic_steps: int = 1,
-    steps: int = 3000,
-    rate: float = 0.15,
-    orthogonality: float = 0.1,
+    words: Count = 2000,
+    axes: Count = 50,
+    width: Count = 3,
+    batch: Count = 128,
+    critic_steps: Count = 1,
+    steps: Count = 3000,
+    rate: Positive = 0.15,
+    orthogonality: Weight = 0.1,
 ) -> Tensor:
     """One map against one critic, pulled towards a rotation after each step.
 
@@ -83,15 +84,15 @@ def adversarial(
 def adversarial_autoencoder(
     problem: Problem,
     *,
-    words: int = 1000,
-    axes: int = 50,
-    width: int = 3,
-    batch: int = 128,
-    critic_steps: int = 1,
-    steps: int = 3000,
-    rate: float = 0.25,
-    orthogonality: float = 0.1,
-    cycle: float = 0.1,
+    words: Count = 1000,
+    axes: Count = 50,
+    width: Count = 3,
+    batch: Count = 128,
+    critic_steps: Count = 1,
+    steps: Count = 3000,
+    rate: Positive = 0.25,
+    orthogonality: Weight = 0.1,
+    cycle: Weight = 0.1,
 ) -> Tensor:
     """Maps both ways between the codes of two linear autoencoders (Mohiuddin and Joty, 2019).
 

@@ -7,9 +7,10 @@ from torch.nn.functional import pad
 
 from mlm_clwe.mapping.descent import counted, distance
 from mlm_clwe.mapping.induction import induce
-from mlm_clwe.mapping.normalise import normalise
+from mlm_clwe.mapping.normalise import frequent_axes, normalise
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.retrieval.topk import top_k
+from mlm_clwe.settings import Count, Weight
 
 _ICP_FIRST_AXES = 6
 
@@ -21,7 +22,7 @@ def _match_sorted(source: Tensor, target: Tensor) -> Tensor:
     return induce(left, right, "union").pairs
 
 
-def sorted_similarities(problem: Problem, *, words: int = 4000) -> Tensor:
+def sorted_similarities(problem: Problem, *, words: Count = 4000) -> Tensor:
     """A word and its translation have like distributions of similarities (Artetxe et al., 2018)."""
 
     def root_of_similarities(rows: Tensor) -> Tensor:
@@ -31,7 +32,7 @@ def sorted_similarities(problem: Problem, *, words: int = 4000) -> Tensor:
     return _match_sorted(*map(root_of_similarities, problem.head(words)))
 
 
-def sorted_profiles(problem: Problem, *, words: int = 2000) -> Tensor:
+def sorted_profiles(problem: Problem, *, words: Count = 2000) -> Tensor:
     """The same for rows of counts, which are similarities already (Wang, 2023)."""
     return _match_sorted(*problem.head(words))
 
@@ -61,11 +62,11 @@ def _closest_points(
 def icp(
     problem: Problem,
     *,
-    words: int = 2500,
-    axes: int = 50,
-    starts: int = 64,
-    rounds: int = 8,
-    cycle: float = 1.0,
+    words: Count = 2500,
+    axes: Count = 50,
+    starts: Count = 64,
+    rounds: Count = 8,
+    cycle: Weight = 1.0,
 ) -> Tensor:
     """Iterative closest point with a cycle loss, after PCA (Hoshen and Wolf, 2018).
 
@@ -73,7 +74,7 @@ def icp(
     the first few; the starts with the least loss go on, with more axes each time.
     """
     centred = [rows - rows.mean(0) for rows in problem.head(words)]
-    x, z = (rows @ torch.linalg.svd(rows, full_matrices=False).Vh[:axes].T for rows in centred)
+    x, z = (rows @ frequent_axes(rows, min(axes, rows.shape[1])) for rows in centred)
     size = min(_ICP_FIRST_AXES, x.shape[1])
     bits = torch.randperm(2**size)[:starts, None] >> torch.arange(size) & 1
     maps = [(signs.diag(), signs.diag()) for signs in (2 * bits - 1).to(x)]

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.retrieval.spelling import spelling_similarity
+from mlm_clwe.settings import Count, Positive
 
 _SHORTEST_COGNATE = 4
 
@@ -16,7 +17,7 @@ def dictionary(problem: Problem) -> Tensor:
     return problem.pairs
 
 
-def shared(problem: Problem, *, words: int = 4000) -> Tensor:
+def shared(problem: Problem, *, words: Count = 4000) -> Tensor:
     """Mutual neighbours of the vectors as they stand, such as those of a joint model."""
     return problem.pairs_under(problem.start(), words)
 
@@ -35,7 +36,7 @@ def numerals(problem: Problem) -> Tensor:
     return _same_strings(problem, str.isdecimal)
 
 
-def cognates(problem: Problem, *, words: int = 10_000, similarity: float = 0.7) -> Tensor:
+def cognates(problem: Problem, *, words: Count = 10_000, similarity: Positive = 0.7) -> Tensor:
     """Long words that are each other's nearest in spelling, and at least this similar."""
     source, target = problem.source_words[:words], problem.target_words[:words]
     similarities = spelling_similarity(source, target)

@@ -7,25 +7,20 @@ from torch.nn.functional import normalize
 from mlm_clwe.mapping.descent import cosine_distance, counted, minimise, sample
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.mapping.solvers.orthogonal import nearest_orthogonal
+from mlm_clwe.retrieval.sinkhorn import sinkhorn_plan
+from mlm_clwe.settings import Count, Positive, Weight
 
 _SINKHORN_ROUNDS = 20
-_LEAST_EXPONENT = 30  # keeps the kernel and its scalings within float32
 
 
 @torch.no_grad()
 def _plan(costs: Tensor, temperature: float) -> Tensor:
     """The entropic transport plan between uniform weights; it sums to 1."""
-    from ot.bregman import sinkhorn_knopp  # slow to import
-
-    # A constant in a row or column leaves the plan as it is, and stops underflow.
-    costs = costs - costs.amin(1, keepdim=True)
-    costs = costs.sub_(costs.amin(0)).clamp_(max=_LEAST_EXPONENT * temperature)
-    rows, columns = (costs.new_full((size,), 1 / size) for size in costs.shape)
-    return sinkhorn_knopp(rows, columns, costs, temperature, _SINKHORN_ROUNDS, warn=False)
+    return sinkhorn_plan(-costs, temperature, _SINKHORN_ROUNDS).div_(len(costs))
 
 
 def gromov_wasserstein(
-    problem: Problem, *, words: int = 2000, entropy: float = 0.3, rounds: int = 60
+    problem: Problem, *, words: Count = 2000, entropy: Positive = 0.3, rounds: Count = 60
 ) -> Tensor:
     """The plan that best keeps cosine distances within each language (Alvarez-Melis and
     Jaakkola, 2018).
@@ -59,14 +54,14 @@ def _convex_relaxation(x: Tensor, z: Tensor, entropy: float, rounds: int) -> Ten
 def wasserstein_procrustes(
     problem: Problem,
     *,
-    words: int = 10_000,
-    convex_words: int = 1500,
-    convex_rounds: int = 100,
-    convex_entropy: float = 0.05,
-    entropy: float = 0.05,
-    batch: int = 500,
-    steps: int = 1000,
-    rate: float = 1.0,
+    words: Count = 10_000,
+    convex_words: Count = 1500,
+    convex_rounds: Count = 100,
+    convex_entropy: Positive = 0.05,
+    entropy: Positive = 0.05,
+    batch: Count = 500,
+    steps: Count = 1000,
+    rate: Positive = 1.0,
 ) -> Tensor:
     """Estimate a rotation and a matching together, from a convex start (Grave et al., 2019)."""
     matrix = _convex_relaxation(*problem.head(convex_words), convex_entropy, convex_rounds)
@@ -81,12 +76,12 @@ def wasserstein_procrustes(
 def sinkhorn(
     problem: Problem,
     *,
-    words: int = 4000,
-    entropy: float = 0.05,
-    back_translation: float = 0.1,
-    batch: int = 512,
-    steps: int = 500,
-    rate: float = 0.01,
+    words: Count = 4000,
+    entropy: Positive = 0.05,
+    back_translation: Weight = 0.1,
+    batch: Count = 512,
+    steps: Count = 500,
+    rate: Positive = 0.01,
 ) -> Tensor:
     """Sinkhorn distances both ways, and a loss on the round trip (Xu et al., 2018)."""
     source, target = problem.head(words)
@@ -108,12 +103,12 @@ def sinkhorn(
 def density_matching(
     problem: Problem,
     *,
-    words: int = 4000,
-    variance: float = 0.02,
-    back_translation: float = 0.5,
-    batch: int = 512,
-    steps: int = 500,
-    rate: float = 0.01,
+    words: Count = 4000,
+    variance: Positive = 0.02,
+    back_translation: Weight = 0.5,
+    batch: Count = 512,
+    steps: Count = 500,
+    rate: Positive = 0.01,
 ) -> Tensor:
     """Make each language likely under the other's mixture, which has a Gaussian on every word
     (Zhou et al., 2019). The flow is linear, so its volume term is a determinant."""

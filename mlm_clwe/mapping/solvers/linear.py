@@ -5,22 +5,17 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from mlm_clwe.mapping.cca import canonical_axes, spectrum, whitener
 from mlm_clwe.mapping.solvers.orthogonal import paired, rotation
 from mlm_clwe.mapping.steps import Fit, Step
+from mlm_clwe.settings import CountOrZero, Positive, Weight
+from mlm_clwe.tensors import principal_axes
 
 Side = Literal["source", "target", "none"]
 
-_VARIANCE_FLOOR = 1e-5  # of the largest variance; a seed of few pairs leaves directions empty
-
-
-def _spectrum(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """The eigenvalues of X'X, none of them zero, and their eigenvectors."""
-    values, vectors = torch.linalg.eigh((rows.T @ rows).double())
-    return values.clamp(min=_VARIANCE_FLOOR * values[-1] + 1e-20).to(rows), vectors.to(rows)
-
 
 def _regress(inputs: Tensor, outputs: Tensor, ridge: float = 0.0) -> Tensor:
-    values, vectors = _spectrum(inputs)
+    values, vectors = spectrum(inputs)
     return vectors / (values + ridge) @ vectors.T @ (inputs.T @ outputs)
 
 
@@ -28,7 +23,7 @@ def _linear(source: Tensor, target: Tensor) -> Fit:
     return Fit([Step("linear", source)], [Step("linear", target)])
 
 
-def least_squares(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: float = 0.0) -> Fit:
+def least_squares(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: Weight = 0.0) -> Fit:
     """The W that minimises |XW - Z|² + ridge |W|² (Mikolov et al., 2013)."""
     return Fit([Step("linear", _regress(*paired(source, target, pairs), ridge))], [])
 
@@ -39,11 +34,11 @@ def multistep(
     pairs: Tensor,
     *,
     whiten: bool = True,
-    source_weight: float = 0.5,
-    target_weight: float = 0.5,
+    source_weight: Weight = 0.5,
+    target_weight: Weight = 0.5,
     source_dewhiten: Side = "source",
     target_dewhiten: Side = "target",
-    share: float = 1.0,
+    share: Positive = 1.0,
 ) -> Fit:
     """Whiten, rotate, re-weight, de-whiten and reduce (Artetxe et al., 2018, AAAI).
 
@@ -52,28 +47,22 @@ def multistep(
     """
     sides = paired(source, target, pairs)
     identity = torch.eye(source.shape[1], device=source.device)
-    whiteners, colourers = [identity, identity], [identity, identity]
-    for side, rows in enumerate(sides if whiten else ()):
-        values, vectors = _spectrum(rows)
-        whiteners[side] = vectors * values.rsqrt() @ vectors.T
-        colourers[side] = vectors * values.sqrt() @ vectors.T
-    left, correlations, right = torch.linalg.svd(
-        whiteners[0] @ (sides[0].T @ sides[1]) @ whiteners[1]
-    )
+    whiteners = [whitener(rows) if whiten else identity for rows in sides]
+    (left, right), correlations = canonical_axes([sides], whiteners)
     dewhiteners = {
-        "source": left.T @ colourers[0] @ left,
-        "target": right @ colourers[1] @ right.T,
+        "source": left.T @ whiteners[0].inverse() @ left,
+        "target": right.T @ whiteners[1].inverse() @ right,
         "none": identity,
     }
     kept = max(1, round(share * len(identity)))
     maps = (
         whiteners[0] @ left * correlations**source_weight @ dewhiteners[source_dewhiten],
-        whiteners[1] @ right.T * correlations**target_weight @ dewhiteners[target_dewhiten],
+        whiteners[1] @ right * correlations**target_weight @ dewhiteners[target_dewhiten],
     )
     return _linear(maps[0][:, :kept], maps[1][:, :kept])
 
 
-def cca(source: Tensor, target: Tensor, pairs: Tensor, *, share: float = 0.8) -> Fit:
+def cca(source: Tensor, target: Tensor, pairs: Tensor, *, share: Positive = 0.8) -> Fit:
     """The most correlated directions of both sides (Faruqui and Dyer, 2014)."""
     return multistep(
         source,
@@ -94,7 +83,7 @@ def middle(source: Tensor, target: Tensor, pairs: Tensor) -> Fit:
     return _linear(_regress(x, midpoints), _regress(z, midpoints))
 
 
-def geomm(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: float = 100.0) -> Fit:
+def geomm(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: Weight = 100.0) -> Fit:
     """Two rotations and a shared metric B (Jawanpuria et al., 2019).
 
     The loss is |X U B V' Z' - Y|² + ridge |B|², where Y marks the pairs among the dictionary's
@@ -102,8 +91,8 @@ def geomm(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: float = 100.0
     product, and the product's SVD gives U, B and V.
     """
     x, z = paired(source, target, pairs.unique(dim=0))
-    source_values, source_axes = _spectrum(source[pairs[:, 0].unique()])
-    target_values, target_axes = _spectrum(target[pairs[:, 1].unique()])
+    source_values, source_axes = spectrum(source[pairs[:, 0].unique()])
+    target_values, target_axes = spectrum(target[pairs[:, 1].unique()])
     product = source_axes.T @ (x.T @ z) @ target_axes
     product /= source_values.outer(target_values) + ridge
     left, metric, right = torch.linalg.svd(source_axes @ product @ target_axes.T)
@@ -111,7 +100,7 @@ def geomm(source: Tensor, target: Tensor, pairs: Tensor, *, ridge: float = 100.0
     return _linear(left * root, right.T * root)
 
 
-def profiles(source: Tensor, target: Tensor, pairs: Tensor, *, dimensions: int = 0) -> Fit:
+def profiles(source: Tensor, target: Tensor, pairs: Tensor, *, dimensions: CountOrZero = 0) -> Fit:
     """For rows of counts, whose columns are words: keep the paired columns (coocmap).
 
     With `dimensions`, an SVD of the paired words' profiles makes them that short.
@@ -122,5 +111,5 @@ def profiles(source: Tensor, target: Tensor, pairs: Tensor, *, dimensions: int =
     if not dimensions:
         return fit
     x, z = map(torch.nn.functional.normalize, fit.apply(*paired(source, target, pairs)))
-    axes = torch.svd_lowrank(x + z, min(dimensions, len(pairs)), niter=4)[2]
+    axes = principal_axes(x + z, dimensions)[0]
     return Fit([*fit.source, Step("linear", axes)], [*fit.target, Step("linear", axes)])

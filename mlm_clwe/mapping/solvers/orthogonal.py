@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from mlm_clwe.mapping.steps import Fit, Step
+from mlm_clwe.settings import Count
 
 
 def paired(source: Tensor, target: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
@@ -25,7 +26,7 @@ def procrustes(source: Tensor, target: Tensor, pairs: Tensor) -> Fit:
     return Fit([Step("rotate", rotation(source, target, pairs))], [])
 
 
-def noise_aware(source: Tensor, target: Tensor, pairs: Tensor, *, rounds: int = 20) -> Fit:
+def noise_aware(source: Tensor, target: Tensor, pairs: Tensor, *, rounds: Count = 20) -> Fit:
     """Procrustes that learns which pairs are wrong (Lubin et al., 2019).
 
     A right pair's target is Gaussian around its mapped source, a wrong pair's around one common

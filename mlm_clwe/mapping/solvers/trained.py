@@ -7,14 +7,15 @@ from torch.nn.functional import normalize
 from mlm_clwe.mapping.descent import counted, distance, minimise, sample
 from mlm_clwe.mapping.solvers.orthogonal import paired, rotation
 from mlm_clwe.mapping.steps import OPERATIONS, Fit, Step
-from mlm_clwe.retrieval.csls import NEIGHBOURS
+from mlm_clwe.retrieval.scaling import NEIGHBOURS
 from mlm_clwe.retrieval.topk import top_k
+from mlm_clwe.settings import Count, Positive, Weight
 
 _BATCH = 512
 
 
 def soft_orthogonal(
-    source: Tensor, target: Tensor, pairs: Tensor, *, strength: float = 0.01, steps: int = 300
+    source: Tensor, target: Tensor, pairs: Tensor, *, strength: Weight = 0.01, steps: Count = 300
 ) -> Fit:
     """Least squares with the penalty `strength` |W'W - I|²."""
     identity = torch.eye(source.shape[1], device=source.device)
@@ -28,7 +29,7 @@ def soft_orthogonal(
 
 
 def max_margin(
-    source: Tensor, target: Tensor, pairs: Tensor, *, margin: float = 0.4, steps: int = 300
+    source: Tensor, target: Tensor, pairs: Tensor, *, margin: Positive = 0.4, steps: Count = 300
 ) -> Fit:
     """A hinge that ranks the translation above intruders (Lazaridou et al., 2015).
 
@@ -52,9 +53,9 @@ def rcsls(
     target: Tensor,
     pairs: Tensor,
     *,
-    words: int = 20_000,
-    steps: int = 20,
-    rate: float = 10.0,
+    words: Count = 20_000,
+    steps: Count = 20,
+    rate: Positive = 10.0,
     spectral: bool = False,
 ) -> Fit:
     """Maximise the pairs' CSLS score, with neighbours among `words` words (Joulin et al., 2018).
@@ -91,9 +92,9 @@ def network(
     target: Tensor,
     pairs: Tensor,
     *,
-    hidden: int = 256,
-    decay: float = 0.001,
-    steps: int = 500,
+    hidden: Count = 256,
+    decay: Weight = 0.001,
+    steps: Count = 500,
 ) -> Fit:
     """Procrustes, then one hidden layer that adds a non-linear correction."""
     matrix = rotation(source, target, pairs)

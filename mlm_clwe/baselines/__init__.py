@@ -1,1 +1,0 @@
-"""The mapping methods as one job: files in, a run folder out."""

@@ -1,1 +1,0 @@
-"""Data types, errors and file formats. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Files that users give and get: text, tables, vectors and dictionaries."""

@@ -1,0 +1,67 @@
+"""The method, from top to bottom. Each stage takes values and returns values, in memory.
+
+    text -> corpora -> anchors -> joint LSTM -> its features -> fusion -> embeddings
+
+`train` runs the same stages, and keeps what each gives in a run folder.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import torch
+
+from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.induce import induce_anchors
+from mlm_clwe.config import Config
+from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.known_pairs import Pairs
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.lm.network import MultilingualLM
+from mlm_clwe.refine.features import lm_features
+from mlm_clwe.refine.fusion import fuse
+from mlm_clwe.refine.procrustes import rotate_onto_hub
+from mlm_clwe.tensors import analysis_device
+
+if TYPE_CHECKING:
+    from mlm_clwe.lm.module import JointLanguageModel
+
+
+def learn_embeddings(
+    corpora: Sequence[Corpus], config: Config | None = None, known: Pairs | None = None
+) -> list[Embeddings]:
+    """One space for the words of all `corpora`, as `read_corpora` gives them."""
+    config = config or Config()
+    stages, device = config.stages, analysis_device(config.device)
+    anchors = induce_anchors(corpora, config.anchors, known, device) if stages.anchors else None
+    network = train_lstm(corpora, anchors, config).network if stages.lstm else None
+    return final_embeddings(corpora, anchors, network, config, device)
+
+
+def train_lstm(
+    corpora: Sequence[Corpus], anchors: Anchors | None = None, config: Config | None = None
+) -> "JointLanguageModel":
+    """Forward and backward language models for all corpora, steered by the anchors."""
+    from mlm_clwe.training import build_modules, build_trainer, fit  # Lightning is slow to load
+
+    config = config or Config()
+    model, data = build_modules(corpora, anchors, config)
+    fit(build_trainer(config), model, data)
+    return model
+
+
+def final_embeddings(
+    corpora: Sequence[Corpus],
+    anchors: Anchors | None,
+    network: MultilingualLM | None,
+    config: Config,
+    device: torch.device,
+) -> list[Embeddings]:
+    """Join what the counts and the LSTM know."""
+    if network and not config.stages.refine:
+        return network.embeddings()
+    if network and not anchors:
+        return rotate_onto_hub(network.embeddings(), config.refine, device)
+    assert anchors, "the stages give anchors, a network or both"
+    samples = (corpus.sample(config.anchors.max_tokens) for corpus in corpora)
+    features = [lm_features(network.to(device), each, config.refine) for each in samples if network]
+    return fuse(corpora, anchors, features, config.refine, config.anchors, device)

@@ -1,0 +1,138 @@
+"""`align`: vector files or raw text in, a run folder out."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mlm_clwe.corpus.known_pairs import match_with_hub
+from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
+from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder, format_suffix
+from mlm_clwe.io.lexicon import Lexicon, read_lexicon
+from mlm_clwe.io.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
+from mlm_clwe.io.yaml import dump_yaml
+from mlm_clwe.mapping.fit import fit_recipe
+from mlm_clwe.mapping.recipe import Recipe, load_recipe, name_of
+from mlm_clwe.mapping.text_vectors import vectors_from_text
+from mlm_clwe.run.layout import MONOLINGUAL, RECIPE, TOKENS
+from mlm_clwe.run.run import Run
+from mlm_clwe.run.write import write_results
+from mlm_clwe.settings import Seed, checked
+from mlm_clwe.tensors import choose_device
+from mlm_clwe.text.languages import language_codes
+from mlm_clwe.text.policy import TextPolicy
+
+Dictionary = Lexicon | PathLike
+
+
+def _read_dictionaries(
+    given: Dictionary | Mapping[str, Dictionary] | None,
+    languages: Sequence[str],
+    recipe: Recipe,
+    corpus: CorpusSettings,
+) -> dict[str, Lexicon]:
+    hub, *others = languages
+    if not isinstance(given, Mapping):
+        given = {} if given is None else {others[0]: given}
+    if unknown := given.keys() - set(others):
+        raise ClweError(
+            f"a dictionary pairs {hub} with {' or '.join(others)}, not with {min(unknown)}"
+        )
+    needed = name_of(recipe.seed) == "dictionary" or recipe.vectors.corpus == "code-switched"
+    if needed and (missing := [language for language in others if language not in given]):
+        raise ClweError(
+            f"this recipe needs word pairs from {hub} to {missing[0]}: add --dictionary "
+            f"{missing[0]}=FILE, or choose a recipe that needs none, such as vecmap"
+        )
+    return {
+        language: source
+        if isinstance(source, Lexicon)
+        else read_lexicon(Path(source), corpus.of(language)["encoding"], (hub, language))
+        for language, source in given.items()
+    }
+
+
+def _vectors(language: str, source: Embeddings | PathLike, corpus: CorpusSettings) -> Embeddings:
+    options, policy = corpus.of(language), TextPolicy(language)
+    if isinstance(source, Embeddings):
+        check_finite(language, source.words, source.matrix)
+        return replace(source.head(options["max_vocab"]), language=language)
+    try:
+        return read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
+    except ClweError as error:
+        if format_suffix(source) in SUFFIXES.values():
+            raise
+        raise ClweError(f"{error}; if this is raw text and not vectors, add --text") from None
+
+
+def align(
+    sources: Mapping[str, Embeddings | PathLike],
+    out: PathLike,
+    recipe: PathLike | Mapping[str, Any] = "vecmap",
+    *,
+    dictionary: Dictionary | Mapping[str, Dictionary] | None = None,
+    text: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    corpus: CorpusSettings | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> Run:
+    """Align each language's vectors with those of the first, and write a run to `out`.
+
+    `sources` are vectors or their files or, with `text`, corpora to train vectors on. `recipe` is
+    a name, a YAML file or its content, and `settings` changes it, as in {"seed.words": 2000}.
+    A `dictionary` (one for each language after the first) takes the place of the recipe's seed.
+    Of `corpus`, vector files use `max_vocab` and `encoding`.
+    """
+    started, corpus = time.perf_counter(), corpus or CorpusSettings()
+    languages, plan = language_codes(sources), load_recipe(recipe, settings)
+    text = text or plan.vectors.model == "counts"
+    paths = {name: path for name, path in sources.items() if not isinstance(path, Embeddings)}
+    if len(languages) < 2:
+        raise ClweError("give two languages or more, such as en=en.vec de=de.vec")
+    if len(languages) > 2 and plan.vectors.model == "counts":
+        raise ClweError("counts can be aligned for two languages only")
+    if text and len(paths) < len(sources):
+        raise ClweError("this recipe reads raw text, but was given vectors")
+    checked("seed", seed, Seed)
+    corpus.check_languages(languages)
+    check_new_folder(out)
+    processor = choose_device(device)
+    lexicons = _read_dictionaries(dictionary, languages, plan, corpus)
+
+    with atomic_folder(out) as folder, torch.random.fork_rng([]):
+        if text:
+            check_sources(paths, corpus)
+            corpora = prepare_corpora(paths, corpus, folder / TOKENS)
+            known = match_with_hub(lexicons, corpora)
+            inputs = vectors_from_text(corpora, plan.vectors, known, seed)
+            for each in inputs if plan.vectors.model != "counts" else ():
+                write_vectors(each, folder / MONOLINGUAL / f"{each.language}.vec")
+        else:
+            corpora = None
+            inputs = [_vectors(name, sources[name], corpus) for name in languages]
+            known = match_with_hub(lexicons, inputs)
+
+        torch.manual_seed(seed)
+        maps, records = fit_recipe(inputs, plan, known, processor)
+        for each_map in maps:
+            each_map.save(folder)
+        (folder / RECIPE).write_text(dump_yaml(plan.to_dict()), encoding="utf-8")
+        aligned = [each_map.apply(each) for each_map, each in zip(maps, inputs, strict=True)]
+        summary = {
+            "recipe": "custom" if isinstance(recipe, Mapping) else str(recipe),
+            "seed": seed,
+            "processes": 1,
+            "device": str(processor),
+            "seconds": round(time.perf_counter() - started, 1),
+            "mapping": records,
+        }
+        write_results(folder, aligned, summary, corpora, device)
+        check_new_folder(out)  # another command may have taken it meanwhile
+    return Run(out)

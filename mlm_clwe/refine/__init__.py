@@ -1,0 +1,1 @@
+"""What the LSTM and the counts know, joined into the final vectors."""

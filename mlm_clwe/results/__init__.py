@@ -1,1 +1,0 @@
-"""What every run leaves behind: vectors, look-up files and a verdict."""

@@ -1,0 +1,14 @@
+"""What a run folder holds, and in which format."""
+
+from pathlib import Path
+
+FORMAT_VERSION = 1
+"""Of the summary and the look-up files. Tokens and checkpoints have versions of their own."""
+
+# Of every finished run.
+SUMMARY, VECTORS, LOOKUP, ANSWERS = "summary.json", "vectors", "lookup", "answers.json"
+# Of `train`.
+CONFIG, TOKENS, KNOWN, ANCHORS, LOGS = "config.yaml", "tokens", "known.json", "anchors", "logs"
+CHECKPOINT = Path("checkpoints", "last.ckpt")
+# Of `align`.
+RECIPE, MONOLINGUAL = "recipe.yaml", "monolingual"

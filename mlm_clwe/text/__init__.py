@@ -1,0 +1,1 @@
+"""Language codes, the cutting of text into words, and of words into n-grams."""

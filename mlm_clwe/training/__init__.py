@@ -1,1 +1,0 @@
-"""The Lightning module, its data and its callbacks: the only importer of Lightning."""

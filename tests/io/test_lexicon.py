@@ -1,0 +1,181 @@
+import gzip
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mlm_clwe.errors import ClweError
+from mlm_clwe.io.lexicon import Lexicon, read_lexicon
+from mlm_clwe.io.tables import write_csv
+from mlm_clwe.text.policy import TextPolicy
+
+PAIRS = (("dog", "hund"), ("dog", "köter"), ("street", "straße"), ("word", "wort"))
+ENGLISH = ["dog", "street", "word", "flee", "berlin"]
+GERMAN = ["hund", "köter", "straße", "wort", "laufen", "berlin"]
+
+
+def lines(template):
+    return "".join(template.format(s=s, t=t, n=n) + "\n" for n, (s, t) in enumerate(PAIRS))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "list.txt"
+        path.write_bytes(text.encode(options.get("encoding", "utf-8")))
+        return read_lexicon(path, **options)
+
+    return read
+
+
+SAVED_FORMS = {
+    "tab": lines("{s}\t{t}"),
+    "space": lines("{s} {t}"),
+    "padded": lines("  {s}    {t} "),
+    "comma": lines("{s},{t}"),
+    "comma and space": lines("{s}, {t}"),
+    "semicolon": lines("{s};{t}"),
+    "quoted": lines('"{s}","{t}"'),
+    "quoted and padded": lines('"{s}" , "{t}" '),
+    "quoted with tabs": lines('"{s}"\t"{t}"'),
+    "header": "source\ttarget\n" + lines("{s}\t{t}"),
+    "header of languages": "English,German\n" + lines("{s},{t}"),
+    "header of codes": "en;de\n" + lines("{s};{t}"),
+    "header in the other order": "de\ten\n" + lines("{t}\t{s}"),
+    "header over more columns": "pos,source,target,note\n" + lines("noun,{s},{t},seen"),
+    "two labels among others": "English,part of speech,German,notes\n" + lines("{s},noun,{t},seen"),
+    "title": "My word list\n\n" + lines("{s}\t{t}"),
+    "title over spaces": "My word list\n" + lines("{s} {t}"),
+    "title and header": "Field notes, May\n,\nword,gloss\n" + lines("{s},{t}"),
+    "blank lines": "\n" + lines("{s},{t}\n\n,"),
+    "score": lines("{s}\t{t}\t0.9"),
+    "score and unknown header": "Englisch Deutsch Wert\n" + lines("{s} {t} 1e-3"),
+    "decimal comma": lines("{s};{t};0,9"),
+    "decimal comma and spaces": lines("{s} {t} 0,9"),
+    "row numbers": lines("{n},{s},{t}"),
+    "empty columns": lines(",{s},{t},,"),
+    "windows": "\ufeff" + lines("{s}\t{t}\r").rstrip(),
+    "repeated": lines("{s}\t{t}") * 2,
+}
+
+
+@pytest.mark.parametrize("form", SAVED_FORMS)
+def test_saved_forms_give_the_clean_pairs(read, form):
+    lexicon = read(SAVED_FORMS[form], languages=["en", "de"])
+    assert lexicon.pairs == PAIRS
+    assert not lexicon.unusable
+
+
+def test_compressed_and_named_encoding(read, tmp_path):
+    path = tmp_path / "list.tsv.gz"
+    path.write_bytes(gzip.compress(SAVED_FORMS["tab"].encode()))
+    assert read_lexicon(path).pairs == PAIRS
+    assert read(SAVED_FORMS["tab"], encoding="utf-16").pairs == PAIRS
+
+
+def test_pairs_that_resemble_syntax_are_kept(read):
+    pairs = [("word", "wort"), ("#the", "#der"), ('"', '"'), (",", ";"), ("2", "zwei")]
+    pairs += [("1,000", "1.000"), ("source", "source"), ("however,", "jedoch")]
+    assert list(read("".join(f"{s}\t{t}\n" for s, t in pairs)).pairs) == pairs
+
+
+@pytest.mark.parametrize("text", ["src1 tgt1\nsrc20 tgt20", "a b\nc d", "word1 word2\nword2 word1"])
+def test_pairs_that_resemble_a_header_are_kept(read, text):
+    assert len(read(text, languages=["a", "b"])) == 2
+
+
+_words = st.sampled_from(
+    [*",;\"'=-#.(", "=ka", "'=x", "'tis", "so,", "2", "1,000", "word", "source"]
+)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(
+    st.lists(st.tuples(_words, _words), min_size=1, unique=True), st.sampled_from(["csv", "tsv"])
+)
+def test_our_own_lexicon_reads_back(tmp_path_factory, pairs, suffix):
+    path = tmp_path_factory.getbasetemp() / f"lexicon.{suffix}"
+    write_csv(path, ["source", "target", "confidence"], [(*pair, 0.5) for pair in pairs])
+    assert list(read_lexicon(path).pairs) == pairs
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "laufen\tto run; flee",
+        "laufen,to run; flee",
+        'laufen;"to run; flee"',
+        'laufen,"to run\nflee"',
+    ],
+)
+def test_each_sense_is_a_pair(read, line):
+    assert read(line).pairs == (("laufen", "to run"), ("laufen", "flee"))
+
+
+def test_a_bracket_is_not_split(read):
+    assert read("ufer\tbank (river, lake), shore").pairs == (
+        ("ufer", "bank (river, lake)"),
+        ("ufer", "shore"),
+    )
+
+
+def test_unusable_entries_are_listed(read, caplog):
+    lexicon = read(lines("{s} {t}") + "cat\nice cream eis\n")
+    assert lexicon.pairs == PAIRS
+    assert lexicon.unusable == (
+        "line 5: no translation: 'cat'",
+        "line 6: more than two entries: 'ice cream eis'",
+    )
+    assert "ice cream eis" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "holds no word pairs"),
+        ("source,target\n", "holds no word pairs"),
+        ("dog\ncat\n", "line 1: expected a word and its translation"),
+        (lines("{s}\tnoun\t{t}"), "line 1: 3 columns of words"),
+        ("a, " * 4000, "line 1: longer than the limit of 10,000"),
+        ("a,b;c\nd;e,f\n", "both commas and semicolons"),
+    ],
+)
+def test_ambiguous_files_name_the_cause(read, text, cause):
+    with pytest.raises(ClweError, match=f"list.txt.*{cause}"):
+        read(text)
+
+
+def test_missing_entries_are_counted_by_cause(read):
+    text = "dog\thund\ndog\tdie töle\nice cream\teis\nword\tvokabel\nrun\tlaufen\ncat\tkatze\n"
+    match = read(text).match(ENGLISH, GERMAN)
+    assert match.pairs.tolist() == [[0, 0]]
+    assert match.missing == {
+        "multi_word": ["ice cream"],
+        "translation_missing": ["word"],
+        "source_missing": ["run"],
+        "both_missing": ["cat"],
+    }
+
+
+def test_case_and_unicode_form_are_matched_on_either_side():
+    decomposed = unicodedata.normalize("NFD", "Köter")
+    lexicon = Lexicon([("DOG", decomposed), ("dog", "köter"), ("Street", "Straße")])
+    assert lexicon.match(ENGLISH, GERMAN).pairs.tolist() == [[0, 1], [1, 2]]
+    cased = Lexicon(PAIRS).match(["Dog"], ["Hund", decomposed, "hund"])
+    assert cased.answers() == {0: {1, 2}}
+
+
+def test_the_language_policy_decides_the_case():
+    match = Lexicon([("light", "IŞIK")]).match(["light"], ["işik", "ışık"], None, TextPolicy("tr"))
+    assert match.pairs.tolist() == [[0, 1]]
+
+
+def test_swapped_columns_are_refused_even_when_some_pairs_fit():
+    with pytest.raises(ClweError, match="swapped.*dog → hund"):
+        Lexicon([*PAIRS, ("berlin", "berlin")]).reversed().match(ENGLISH, GERMAN)
+
+
+def test_no_usable_pair_shows_examples():
+    with pytest.raises(ClweError, match="chien → perro.*dog, street.*swapped"):
+        Lexicon([("chien", "perro")]).match(ENGLISH, GERMAN)

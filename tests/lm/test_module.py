@@ -1,0 +1,123 @@
+"""The module and its data, used as any Lightning user would."""
+
+import numpy as np
+import pytest
+import torch
+from pytorch_lightning import Trainer
+from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
+
+import mlm_clwe as clwe
+from tests.conftest import TINY
+
+CONFIG = clwe.build_config(TINY)
+
+
+@pytest.fixture(scope="module")
+def corpora(pair):
+    return clwe.read_corpora(pair)
+
+
+def modules(corpora, kind=clwe.JointLanguageModel, **training):
+    settings = clwe.TrainingSettings(**{"batch_tokens": 2048} | training)
+    return kind(corpora, model=CONFIG.model), clwe.CorpusDataModule(corpora, settings)
+
+
+@pytest.fixture
+def trainer(tmp_path):
+    return lambda **more: Trainer(accelerator="cpu", default_root_dir=tmp_path, **more)
+
+
+@pytest.fixture(scope="module")
+def trained(trained_run):
+    return clwe.JointLanguageModel.load_from_checkpoint(
+        trained_run.folder / "checkpoints/last.ckpt"
+    )
+
+
+def test_a_stock_trainer_trains_as_train_does(pair, corpora, trainer, tmp_path):
+    run = clwe.train(pair, tmp_path / "run", settings=TINY | {"trainer.precision": 32})
+    model = clwe.JointLanguageModel(corpora, model=CONFIG.model)
+    trainer().fit(model, clwe.CorpusDataModule(corpora, CONFIG.training))
+    assert np.array_equal(model.embeddings()[1].matrix, run["bb"].matrix)
+
+
+def test_the_trainers_epochs_are_passes_and_the_schedule_follows_them(corpora, trainer):
+    model, data = modules(corpora, epochs=1)
+    (own := trainer(max_epochs=3)).fit(model, data)
+    assert own.global_step == 3 * len(data.plan)
+    assert 0 < own.callback_metrics["learning_rate"] < 0.03 * CONFIG.optimiser.learning_rate
+
+
+def test_callbacks_stop_early_and_keep_the_best_checkpoint(corpora, trainer, tmp_path):
+    model, data = modules(corpora)
+    best = ModelCheckpoint(monitor="alignment/bb", mode="max")
+    own = trainer(max_epochs=9, callbacks=[EarlyStopping("perplexity/bb", 1e6, patience=2), best])
+    own.fit(model, data)
+    assert own.current_epoch == 3
+    kept = clwe.JointLanguageModel.load_from_checkpoint(best.best_model_path)
+    (scores,) = trainer().validate(kept, data, verbose=False)
+    assert scores["alignment/bb"] == pytest.approx(float(best.best_model_score))
+    _, exported = clwe.export(best.best_model_path, refine=False)
+    assert np.array_equal(exported.matrix, kept.embeddings()[1].matrix)
+
+
+def test_a_stock_trainer_resumes_exactly_from_any_step(corpora, trainer, tmp_path):
+    model, data = modules(corpora, max_steps=24)
+    every = ModelCheckpoint(tmp_path / "all", "{step}", every_n_train_steps=1, save_top_k=-1)
+    trainer(callbacks=[every]).fit(model, data)
+    epoch = len(data.train_dataloader())
+    for step in (epoch - 1, epoch, epoch + 1):
+        again, data = modules(corpora, max_steps=24)
+        trainer().fit(again, data, ckpt_path=tmp_path / f"all/step={step}.ckpt")
+        assert np.array_equal(again.embeddings()[1].matrix, model.embeddings()[1].matrix)
+
+
+def test_a_subclass_trains_its_own_weights_and_loads_with_its_arguments(corpora, trainer):
+    class Shifted(clwe.JointLanguageModel):
+        def __init__(self, *given, target=1.0, **named):
+            super().__init__(*given, **named)
+            self.save_hyperparameters("target")
+            self.shift = torch.nn.Parameter(torch.zeros(()))
+
+        def training_step(self, batch, index):
+            return super().training_step(batch, index) + (self.shift - self.hparams.target) ** 2
+
+    model, data = modules(corpora, lambda *a, **k: Shifted(*a, target=-2.0, **k))
+    (own := trainer(max_steps=5)).fit(model, data)
+    loaded = Shifted.load_from_checkpoint(own.checkpoint_callback.best_model_path)
+    assert loaded.shift == model.shift < 0
+    assert loaded.hparams.target == -2
+
+
+def test_a_subclasss_own_optimiser_keeps_its_rate(corpora, trainer):
+    class Plain(clwe.JointLanguageModel):
+        def configure_optimizers(self):
+            return torch.optim.Adam(self.parameters(), 0.25)
+
+    (own := trainer(max_steps=3)).fit(*modules(corpora, Plain))
+    assert own.callback_metrics["learning_rate"] == 0.25
+
+
+def test_data_with_other_words_is_refused(corpora, trainer):
+    with pytest.raises(clwe.ClweError, match="other languages or words"):
+        trainer().fit(modules(corpora)[0], modules(corpora[::-1])[1])
+
+
+def test_perplexity_equals_the_logged_one_on_the_held_out_text(trained, corpora, trainer):
+    data = clwe.CorpusDataModule(corpora, CONFIG.training)
+    held_out = corpora[1].select(data.plan.held_out[1])
+    sentences = np.split(held_out.tokens, held_out.offsets[1:-1])
+    texts = [" ".join(held_out.words[token] for token in each).title() for each in sentences]
+    (logged,) = trainer().validate(trained, data, verbose=False)
+    assert trained.perplexity(texts, "bb") == pytest.approx(logged["perplexity/bb"], rel=1e-4)
+    with pytest.raises(clwe.ClweError, match="not trained on cc; it has aa, bb"):
+        trained.perplexity(texts, "cc")
+
+
+def test_each_token_has_states_that_saw_only_one_side(trained, corpora):
+    a, b, c = [word for word in corpora[0].words if word.isalpha()][:3]
+    long, empty, short = trained.states([f"{a} {b} {c} zzz!", "", f"{a} {c}"], "aa")
+    assert (long.shape, empty.shape, short.shape) == ((5, 32), (0, 32), (2, 32))
+    torch.testing.assert_close(long[0, :16], short[0, :16])
+    assert not torch.allclose(long[0, 16:], short[0, 16:])
+    assert trained.training
