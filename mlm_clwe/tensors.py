@@ -3,7 +3,7 @@
 Sparse matrices are built in SciPy and multiplied in torch, on all cores or the GPU.
 """
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -15,9 +15,7 @@ from mlm_clwe.errors import ClweError
 
 Sparse: TypeAlias = sparse.csr_array
 
-# Columns of a dense operand: on a CPU they should stay in its cache, and a GPU wants few calls.
-_CPU_BLOCK, _GPU_BLOCK = 64, 8192
-_EXACT_WIDTH = 2048
+_EXACT_WIDTH, _SPARE_AXES = 2048, 40
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
@@ -52,6 +50,11 @@ def has_fast_bf16(device: torch.device) -> bool:
     )
 
 
+def quick_dtype(device: torch.device) -> torch.dtype:
+    """For large products of which three digits are enough. A GPU is quick enough in float32."""
+    return torch.bfloat16 if device.type == "cpu" and has_fast_bf16(device) else torch.float32
+
+
 def on_device(array: np.ndarray, device: torch.device, dtype: torch.dtype | None = None) -> Tensor:
     """A copy that does not wait for a CUDA GPU to finish its work; on the CPU, no copy at all."""
     return torch.as_tensor(array, dtype=dtype).to(device, non_blocking=device.type == "cuda")
@@ -70,23 +73,6 @@ def times(left: Sparse, right: Tensor) -> Tensor:
     )
 
 
-def add_products(scores: Tensor, left: Sparse, right: Sparse, weight: float) -> None:
-    """`scores += weight * left @ right.T`, for a product that is mostly not zero."""
-    left, right = left.tocsr(), right.tocsr()
-    width = _CPU_BLOCK if scores.is_cpu else _GPU_BLOCK
-    for start in range(0, right.shape[0], width):
-        block = _dense(right[start : start + width].T.tocoo(), scores)
-        scores[:, start : start + width].add_(times(left, block), alpha=weight)
-
-
-def _dense(matrix: sparse.coo_array, like: Tensor) -> Tensor:
-    """Filled in on the device, so that the zeros need not travel there."""
-    rows, columns = (on_device(each, like.device) for each in matrix.coords)
-    dense = like.new_zeros(matrix.shape)
-    dense[rows, columns] = on_device(matrix.data, like.device, like.dtype)
-    return dense
-
-
 def strongest(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, k: int) -> np.ndarray:
     """Positions of the `k` largest values in each row; the lower column wins a tie."""
     order = np.lexsort((columns, -values, rows))
@@ -94,25 +80,20 @@ def strongest(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, k: int)
     return order[ranks < k]
 
 
-def principal_axes(
-    matrix: Sparse | Tensor, count: int, device: torch.device | None = None
-) -> tuple[Tensor, Tensor]:
+def principal_axes(matrix: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Leading right singular vectors, as columns, and their values; fewer if the rank is lower.
 
-    A sparse or very wide matrix is first sketched (Halko et al., 2011).
+    A very wide matrix is first sketched (Halko et al., 2011).
     """
-    if isinstance(matrix, Tensor) and matrix.shape[1] <= _EXACT_WIDTH:
-        return _leading(matrix.T @ matrix, count)
-    product: Any = torch.mm if isinstance(matrix, Tensor) else times
-    transposed = matrix.T if isinstance(matrix, Tensor) else matrix.T.tocsr()
-    width = min(count + 20, *matrix.shape)
-    basis = torch.randn(matrix.shape[0], width, generator=torch.Generator().manual_seed(0))
-    basis = basis.to(matrix.device if isinstance(matrix, Tensor) else device)
+    if matrix.shape[1] <= _EXACT_WIDTH:
+        return _leading(matrix.T.float() @ matrix.float(), count)
+    width = min(count + _SPARE_AXES, *matrix.shape)
+    basis = torch.randn(matrix.shape[1], width, generator=torch.Generator().manual_seed(0))
     for _ in range(2):
-        basis = torch.linalg.qr(product(matrix, product(transposed, basis))).Q
-    sketch = product(transposed, basis)
+        basis = torch.linalg.qr((matrix.T @ (matrix @ basis.to(matrix))).float()).Q
+    sketch = (matrix @ basis.to(matrix)).float()
     directions, values = _leading(sketch.T @ sketch, count)
-    return sketch @ (directions / values), values
+    return basis @ directions, values
 
 
 def _leading(gram: Tensor, count: int) -> tuple[Tensor, Tensor]:

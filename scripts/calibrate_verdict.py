@@ -5,7 +5,7 @@
 
 Each folder holds `run` and `gold.tsv`, as make_calibration_runs.py leaves them. The tables judge
 the runs anew, with the package's constants. With --fit-on, the runs of those languages give new
-weights for core/confidence.py, which the tables then use.
+weights for run/confidence.py, which the tables then use.
 """
 
 import argparse

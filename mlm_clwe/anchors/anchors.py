@@ -24,6 +24,8 @@ class Anchors:
     """Pairs that the user vouches for. They stand in `pairs` too."""
     rejected: Pairs = field(default_factory=dict)
     """Pairs that the user has ruled out."""
+    vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Each vocabulary, the hub's too, in the space that the counts give. The LSTM starts there."""
 
     def save(self, folder: Path) -> None:
         arrays = {

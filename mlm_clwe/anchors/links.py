@@ -1,5 +1,6 @@
 """Weighted word pairs, and the soft one-to-one matching that makes them from scores."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ class Links(NamedTuple):
     def certain(cls, pairs: np.ndarray) -> "Links":
         return cls(pairs, np.ones(len(pairs), np.float32))
 
-    def where(self, kept: np.ndarray) -> "Links":
+    def where(self, kept: np.ndarray | slice) -> "Links":
         return Links(self.pairs[kept], self.weights[kept])
 
     def within(self, rows: int, columns: int) -> "Links":
@@ -32,10 +33,12 @@ class Links(NamedTuple):
         both = both.where(np.argsort(-both.weights, kind="stable"))
         return both.where(np.sort(np.unique(both.pairs, axis=0, return_index=True)[1]))
 
+    def scale(self, like: Tensor) -> Tensor:
+        """The roots of the weights: each side takes one, so that products sum with the weights."""
+        return torch.from_numpy(self.weights).sqrt().to(like)
+
     def rows(self, side: int, vectors: Tensor) -> Tensor:
-        """One side's vectors, scaled so that products of two sides sum with the weights."""
-        scale = torch.from_numpy(self.weights).to(vectors).sqrt()
-        return vectors[self.pairs[:, side]] * scale[:, None]
+        return vectors[self.pairs[:, side]] * self.scale(vectors)[:, None]
 
 
 def soft_matches(scores: Tensor, settings: AnchorSettings) -> Links:
@@ -45,5 +48,7 @@ def soft_matches(scores: Tensor, settings: AnchorSettings) -> Links:
     weights = shares.clamp(max=1).cpu().numpy().ravel()
     words = np.arange(len(plan)).repeat(partners.shape[1])
     links = Links(np.stack([words, partners.cpu().numpy().ravel()], axis=1), weights)
-    # When nothing stands out, the next round still needs something to start from.
-    return links.where(weights >= min(settings.min_weight, weights.max() / 2))
+    # Only the surest are kept, so a word that the other text has no use for stays unpaired.
+    return links.where(
+        np.argsort(-weights, kind="stable")[: ceil(settings.pairs_per_word * len(plan))]
+    )

@@ -1,118 +1,106 @@
 """One round of matching: weigh all the evidence for every two frequent words, then pair them."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 
+from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.comparison import Comparison, Weights
 from mlm_clwe.anchors.links import Links, soft_matches
-from mlm_clwe.anchors.profiles import Profiles
+from mlm_clwe.anchors.names import Names, find_names
+from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.anchors.shared_space import context_vectors, correlate
-from mlm_clwe.anchors.spelling import (
-    Letters,
-    foreign_letters,
-    learn_letters,
-    ngram_vectors,
-    skeletons,
-)
-from mlm_clwe.tensors import Sparse, add_products
+from mlm_clwe.anchors.spelling import ngram_vectors
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class Matcher:
-    """Improves the word pairs between the hub and one other language."""
+    """Improves the word pairs between the hub and one other language, under the user's answers."""
 
     def __init__(
-        self,
-        hub: Profiles,
-        other: Profiles,
-        settings: AnchorSettings,
-        known: np.ndarray = NO_PAIRS,
-        rejected: np.ndarray = NO_PAIRS,
+        self, hub: Distribution, other: Distribution, settings: AnchorSettings, given: Anchors
     ) -> None:
-        self.hub, self.other = hub, other
-        self.settings = settings
-        self.known, self.rejected = Links.certain(known), Links.certain(rejected)
-        self.skeletons = skeletons(hub.words), skeletons(other.words)
-        self.foreign = foreign_letters(*self.skeletons)
-        self.letters: Letters = {}
+        self.sides, self.settings = (hub, other), settings
+        self.known, self.rejected = (
+            self.to_rows(Links.certain(part.get(other.corpus.language, NO_PAIRS)))
+            for part in (given.known, given.rejected)
+        )
 
-    def transliterated(self, count: int | None = None) -> list[str]:
-        """The other language's words, in the hub's letters as far as those are learnt."""
-        return [word.translate(self.letters) for word in self.skeletons[1][:count]]
+    def to_rows(self, links: Links) -> Links:
+        """From ids to rows of the heads. Pairs outside those are left out."""
+        columns = list(zip(self.sides, links.pairs.T, strict=True))
+        inside = np.logical_and(*(np.isin(ids, side.head) for side, ids in columns))
+        rows = np.stack([np.searchsorted(side.head, ids) for side, ids in columns], axis=1)
+        return Links(rows, links.weights).where(inside)
 
-    def read_letters(self, links: Links) -> None:
-        ours, theirs = self.skeletons
-        spelt = zip(links.pairs.tolist(), links.weights.tolist(), strict=True)
-        pairs = [(ours[left], theirs[right], weight) for (left, right), weight in spelt]
-        self.letters = learn_letters(pairs, self.foreign, self.letters)
+    def to_ids(self, links: Links) -> Links:
+        ids = [side.head[rows] for side, rows in zip(self.sides, links.pairs.T, strict=True)]
+        return Links(np.stack(ids, axis=1), links.weights)
 
-    def improve(self, links: Links, words: int) -> Links:
-        """Match the hub's `words` most frequent words anew, given the pairs so far."""
+    @cached_property
+    def names(self) -> Names:
+        return find_names(*self.sides, self.settings)
+
+    def frequency_shift(self, links: Links) -> Tensor:
+        """How much commoner the hub's words are than their partners, as a logarithm."""
+        ids = self.to_ids(links).pairs
+        gaps = self.sides[0].log_frequencies[ids[:, 0]] - self.sides[1].log_frequencies[ids[:, 1]]
+        weights = links.scale(gaps).square()
+        return gaps @ weights / weights.sum()
+
+    def improve(
+        self, links: Links, words: int, is_late: bool = True, more: Sequence[Tensor] = ()
+    ) -> Links:
+        """Match the hub's `words` most frequent words anew, given the pairs so far.
+
+        Early rounds do without shared n-grams, which would pair false friends for good.
+        `more` is each side's rows, by id, whose dot products add to the scores.
+        """
+        (hub, other), settings = self.sides, self.settings
         # A matching is only one-to-one if neither side has many more words than the other.
-        rows = min(words, self.hub.contexts, int(self.settings.candidates * self.other.contexts))
-        columns = min(int(self.settings.candidates * rows), self.other.contexts)
-        scores = self.hub.log_frequencies[:rows, None] - self.other.log_frequencies[:columns]
-        scores.abs_().mul_(-self.settings.frequency_gap)
-        self._add_paired_contexts(scores, links.within(self.hub.contexts, self.other.contexts))
-        self._add_paired_relatives(scores, links)
-        if rows >= self.settings.map_from:
-            self._add_shared_space(scores, links)
-        if self.settings.spelling:
-            self.read_letters(links)
-            spelt = ngram_vectors(self.skeletons[0][:rows] + self.transliterated(columns))
-            add_products(scores, spelt[:rows], spelt[rows:], self.settings.spelling)
-        for given, bonus in ((self.known, 1.0), (self.rejected, -1.0)):
-            left, right = given.within(rows, columns).pairs.T
-            scores[left, right] += bonus
-        found = soft_matches(scores, self.settings)
+        rows = min(words, len(hub.head), round(settings.candidates * len(other.head)))
+        columns = min(round(settings.candidates * rows), len(other.head))
+        ours, theirs = hub.head[:rows], other.head[:columns]
+
+        weights = Weights(
+            settings.paired_contexts, settings.similar_contexts, settings.mapped_profiles
+        )
+        comparison = Comparison(self.sides, links, weights, settings)
+        left = comparison.features(0, hub.profiles.first(rows))
+        scores = (left.T @ comparison.features(1, other.profiles.first(columns))).float()
+        if is_late and settings.spelling:
+            self._add_cognates(scores, links)
+        if more:
+            scores.addmm_(more[0][ours], more[1][theirs].T)
+        frequencies = hub.log_frequencies[ours] - self.frequency_shift(links)
+        for own, others, penalty in (
+            (frequencies, other.log_frequencies[theirs], settings.frequency_gap),
+            (hub.burstiness[ours], other.burstiness[theirs], settings.burstiness_gap),
+        ):
+            scores.sub_((own[:, None] - others).abs_(), alpha=penalty)
+        bonuses = [(self.known, 1.0), (self.rejected, -1.0)]
+        bonuses += [(self.names.candidates, settings.name_sound)] if settings.spelling else []
+        for given, bonus in bonuses:
+            pairs, shares = given.within(rows, columns)
+            scores[pairs[:, 0], pairs[:, 1]] += bonus * torch.from_numpy(shares).to(scores)
+        return self.obeying(soft_matches(scores, settings))
+
+    def _add_cognates(self, scores: Tensor, links: Links) -> None:
+        hub, settings = self.sides[0], self.settings
+        ngrams = ngram_vectors([side.sounds[word] for side in self.sides for word in side.head])
+        ours, theirs = ngrams[: len(hub.head)], ngrams[len(hub.head) :]
+        cosines = ours[links.pairs[:, 0]].multiply(theirs[links.pairs[:, 1]]).sum(axis=1)
+        weight = np.average(cosines, weights=links.weights) - settings.chance_spelling
+        if weight > 0:
+            alike = (ours[: scores.shape[0]] @ theirs[: scores.shape[1]].T).toarray()
+            scores.add_(torch.from_numpy(alike).to(scores), alpha=min(weight, settings.spelling))
+
+    def obeying(self, links: Links) -> Links:
+        """With the user's right pairs, and without the wrong ones."""
         barred = set(map(tuple, self.rejected.pairs.tolist()))
-        allowed = np.array([tuple(pair) not in barred for pair in found.pairs.tolist()])
-        return self.known.union(found.where(allowed))
-
-    def _add_paired_contexts(self, scores: Tensor, links: Links) -> None:
-        """The cosine of two profiles, over the context words that have a partner."""
-        (our_words, rows), (their_words, columns) = (
-            np.unique(side, return_inverse=True) for side in links.pairs.T
-        )
-        partners = Sparse((links.weights, (rows.astype(np.int32), columns.astype(np.int32))))
-        ours = _restricted(self.hub, scores.shape[0], our_words, partners.sum(axis=1))
-        theirs = _restricted(self.other, scores.shape[1], their_words, partners.sum(axis=0))
-        for left, right in zip(ours, theirs, strict=True):
-            add_products(scores, left, right @ partners.T, self.settings.paired_contexts)
-
-    def _add_paired_relatives(self, scores: Tensor, links: Links) -> None:
-        """If `dog` is `hund`, then `dogs` may well be `hunde`."""
-        ours = self.hub.relatives[: scores.shape[0]][:, links.pairs[:, 0]]
-        theirs = self.other.relatives[: scores.shape[1]][:, links.pairs[:, 1]]
-        support = (ours @ sparse.diags_array(links.weights) @ theirs.T).tocoo()
-        bonus = torch.from_numpy(self.settings.paired_relatives * np.minimum(support.data, 1)).to(
-            scores
-        )
-        scores[support.row, support.col] += bonus
-
-    def _add_shared_space(self, scores: Tensor, links: Links) -> None:
-        rows, columns = scores.shape
-        ours, theirs = correlate([self.hub.vectors, self.other.vectors], [links], self.settings)
-        scores.addmm_(ours[:rows], theirs[:columns].T, alpha=self.settings.mapped_profiles)
-        scores.addmm_(
-            context_vectors(self.hub, ours, rows, self.settings),
-            context_vectors(self.other, theirs, columns, self.settings).T,
-            alpha=self.settings.similar_contexts,
-        )
-        if self.hub.states is not None and self.other.states is not None:
-            ours, theirs = correlate([self.hub.states, self.other.states], [links], self.settings)
-            scores.addmm_(ours[:rows], theirs[:columns].T, alpha=self.settings.mapped_states)
-
-
-def _restricted(
-    profiles: Profiles, count: int, contexts: np.ndarray, weights: np.ndarray
-) -> list[Sparse]:
-    """The first `count` profiles on `contexts` alone, at length 1 under those contexts' weights."""
-    blocks = [block[:count][:, contexts] for block in profiles.blocks.values()]
-    scale = 1 / np.sqrt(sum(block.power(2) @ weights for block in blocks) + 1e-6)
-    for block in blocks:
-        block.data *= scale.repeat(np.diff(block.indptr))
-    return blocks
+        allowed = np.array([tuple(pair) not in barred for pair in links.pairs.tolist()], bool)
+        return self.known.union(links.where(allowed))

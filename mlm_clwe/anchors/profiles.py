@@ -1,113 +1,131 @@
 """What one language's own text says about each of its words."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from torch import Tensor
+from torch.nn.functional import leaky_relu_, normalize
 
-from mlm_clwe.anchors.relatives import find_relatives
+from mlm_clwe.anchors.relatives import find_relatives, markedness, pooling
 from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.corpus.cooccurrence import count_following
+from mlm_clwe.anchors.spelling import sound
+from mlm_clwe.corpus.cooccurrence import burstiness, count_following, count_in_stretches
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.mapping.normalise import centred
-from mlm_clwe.tensors import Sparse, principal_axes, strongest, times
+from mlm_clwe.tensors import Sparse, principal_axes, quick_dtype
+
+_BLOCK_WORDS = 4096  # profiles held at a time, beyond the frequent words'
+_CACHED_ROWS = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Profiles:
-    """The most frequent words of a language, each described by its contexts."""
+class Profiles(NamedTuple):
+    """Some words, each described by its mutual information with the frequent words."""
 
-    words: Sequence[str]
-    log_frequencies: Tensor
-    relatives: Sparse  # words x words
-    blocks: dict[str, Sparse]  # words x context words, one for each kind of context
-    vectors: Tensor  # the blocks, reduced to unit vectors
-    states: Tensor | None = None  # a trained LSTM's usual states before each word
+    bags: Tensor  # [contexts, words]: anywhere nearby
+    positions: Tensor  # [4, fewer contexts, words]: one place right and left, then two
+    vectors: Tensor  # [words, dimensions]: both, reduced
 
-    @property
-    def contexts(self) -> int:
-        return self.blocks["window"].shape[1]
+    def first(self, count: int) -> "Profiles":
+        return Profiles(self.bags[:, :count], self.positions[:, :, :count], self.vectors[:count])
 
 
-def count_contexts(corpus: Corpus, settings: AnchorSettings) -> Iterator[tuple[str, Sparse, float]]:
-    """Word-by-word counts with their name and weight: four single positions and two windows."""
-    sample, size = corpus.sample(settings.max_tokens), len(corpus.words)
-    for distance, weight in ((1, settings.adjacent_weight), (2, settings.second_weight)):
-        counts = count_following(sample, [distance], size)
-        yield f"right{distance}", counts, weight
-        yield f"left{distance}", counts.T.tocsr(), weight
-    for name, width, weight in (
-        ("near", settings.near, settings.near_weight),
-        ("window", settings.window, settings.window_weight),
-    ):
-        counts = count_following(sample, range(1, width + 1), size)
-        yield name, counts + counts.T, weight
+class _Associations:
+    """Damped mutual information from one table of counts, pooled over relatives on both sides."""
+
+    def __init__(self, counts: Sparse, rows: Sparse, columns: Sparse) -> None:
+        # A word is not its own context, or pooling would make it that of its relatives.
+        counts = counts - sparse.diags_array(counts.diagonal())
+        self._counts, self._rows = counts @ columns, rows
+        totals = rows @ self._counts.sum(axis=1)
+        self._shares = torch.from_numpy(totals / max(totals.sum(), 1)).float()
+        self._totals = torch.from_numpy(rows.sum(axis=0) @ self._counts).float()
+
+    def of(self, ids: np.ndarray, settings: AnchorSettings) -> Tensor:
+        """[words, contexts]"""
+        observed = torch.from_numpy((self._rows[ids] @ self._counts).toarray())
+        expected = self._shares[ids].outer(self._totals).add_(settings.damping)
+        information = observed.add_(settings.damping).div_(expected).log_()
+        return leaky_relu_(information, settings.negative_share)
 
 
-def _association(counts: Sparse, settings: AnchorSettings) -> Sparse:
-    """Positive pointwise mutual information, damped for rare events. Overwrites `counts`."""
-    by_row, by_column = counts.sum(axis=1), counts.sum(axis=0)
-    expected = np.repeat(by_row / max(by_row.sum(), 1), np.diff(counts.indptr))
-    expected *= by_column[counts.indices]
-    counts.data = np.log((counts.data + settings.damping) / (expected + settings.damping))
-    counts.data[counts.data < settings.min_association] = 0
-    counts.eliminate_zeros()
-    return counts
+class Distribution:
+    """How a language uses its words. `head` holds the ids of those that are matched.
 
+    They are the `contexts` most frequent words and any of `also`, and they are the contexts too.
+    Word pairs within this package count rows of the head.
+    """
 
-def _sharing(
-    relatives: Sparse, counts: np.ndarray, contexts: int, settings: AnchorSettings
-) -> tuple[Sparse, Sparse]:
-    """Matrices that pool the rows and the columns of a table of counts over relatives."""
-    listed, size = relatives.shape
-    entries = relatives.tocoo()
-    word, relative, cosine = entries.row, entries.col, entries.data
-    # A frequent word must not drown a rare relative, so it gives at most that one's own count.
-    given = (
-        settings.row_share
-        * cosine
-        * np.minimum(1, counts[relative] / counts[word]).astype(np.float32)
-    )
-    rows = Sparse((given, (relative, word)), shape=(size, listed))
+    def __init__(
+        self,
+        corpus: Corpus,
+        contexts: int,
+        also: np.ndarray,
+        settings: AnchorSettings,
+        device: torch.device,
+    ) -> None:
+        self.corpus, self._settings, self._device = corpus, settings, device
+        self.head = np.union1d(np.arange(min(contexts, corpus.size)), also)[: 2 * contexts]
+        self.words = [corpus.words[word] for word in self.head]
+        self.sounds = list(map(sound, corpus.vocabulary))
 
-    upward = np.flatnonzero(relative < np.minimum(word, contexts))
-    upward = upward[strongest(word[upward], relative[upward], cosine[upward], 1)]
-    columns = Sparse(
-        (settings.column_share * cosine[upward], (word[upward], relative[upward])),
-        shape=(listed, contexts),
-    )
-    return (
-        rows + sparse.eye_array(size, listed, dtype=np.float32),
-        columns + sparse.eye_array(listed, contexts, dtype=np.float32),
-    )
+        sample = corpus.sample(settings.max_tokens)
+        relatives = find_relatives(corpus.words, corpus.size, settings)
+        frequencies = np.log(corpus.counts[: corpus.size] / len(corpus.tokens))
+        forms = markedness(corpus.vocabulary, frequencies, relatives, settings.marked_rarity)
+        self.log_frequencies, self.burstiness, self.markedness = (
+            torch.tensor(each, dtype=torch.float32, device=device)
+            for each in (frequencies, burstiness(sample, settings.burst_parts), forms)
+        )
+        self._count(sample, pooling(relatives, corpus.counts, settings.relative_share))
 
+        rows = self._rows(self.head)
+        axes, values = principal_axes(rows, settings.profile_dimensions)
+        self._axes = (axes * values.rsqrt()).to(rows)
+        self._centre = normalize((rows @ self._axes).float()).mean(0)
+        self.profiles = self._profiles(rows)
 
-def build_profiles(
-    corpus: Corpus, size: int, contexts: int, settings: AnchorSettings, device: torch.device
-) -> Profiles:
-    """Describe the `size` most frequent words by the `contexts` most frequent ones."""
-    size = min(size, corpus.size)
-    contexts = min(contexts, size)
-    relatives = Sparse((len(corpus.words), size), dtype=np.float32)
-    if settings.relatives:
-        relatives = find_relatives(corpus.words, size, settings)
-    rows, columns = _sharing(relatives, corpus.counts, contexts, settings)
-    blocks = {
-        name: _association(rows @ (counts @ columns), settings) * weight**0.5
-        for name, counts, weight in count_contexts(corpus, settings)
-    }
-    joined = normalize(sparse.hstack(list(blocks.values()), format="csr"), copy=False)
-    axes, values = principal_axes(joined[:contexts], settings.profile_dimensions, device)
-    vectors = centred(times(joined, axes * values.rsqrt()))
-    frequencies = torch.tensor(corpus.counts[:size] / len(corpus.tokens), dtype=torch.float32)
-    return Profiles(
-        words=corpus.words[:size],
-        log_frequencies=frequencies.clamp(min=1 / len(corpus.tokens)).log().to(device),
-        relatives=relatives[:size],
-        blocks=blocks,
-        vectors=vectors,
-    )
+    def _count(self, text: Corpus, pooled: Sparse) -> None:
+        settings, size = self._settings, len(text.words)
+        rows, columns = pooled.T.tocsr(), pooled[:, self.head]
+        first, second = (count_following(text, [distance], size) for distance in (1, 2))
+        self._positions = [
+            _Associations(counts.tocsr(), rows, columns[:, : settings.position_contexts])
+            for counts in (first, first.T, second, second.T)
+        ]
+        self._bags, after, reached = [], first + second, 2
+        for width in sorted((settings.near, settings.window)):
+            after = after + count_following(text, range(reached + 1, width + 1), size)
+            self._bags.append(_Associations(after + after.T, rows, columns))
+            reached = max(width, reached)
+        if settings.stretch:
+            counts = count_in_stretches(text.sample(settings.stretch_tokens), settings.stretch)
+            self._bags.append(_Associations(counts * settings.stretch_weight, rows, columns))
+
+    def _rows(self, ids: np.ndarray) -> Tensor:
+        """[words, contexts + 4 * fewer contexts], each of the two parts at length 1."""
+        settings, found = self._settings, []
+        weights = [1, 1, settings.second_weight**0.5, settings.second_weight**0.5]
+        for part in np.array_split(ids, len(ids) // _CACHED_ROWS + 1):
+            bags = torch.stack([table.of(part, settings) for table in self._bags]).sum(0)
+            own = np.flatnonzero(np.isin(part, self.head))
+            bags[own, np.searchsorted(self.head, part[own])] = 0  # not its own context
+            tables = zip(self._positions, weights, strict=True)
+            positions = torch.cat([table.of(part, settings) * w for table, w in tables], 1)
+            rows = torch.cat([normalize(bags), normalize(positions)], 1)
+            found.append(rows.to(self._device, quick_dtype(self._device)))
+        return torch.cat(found)
+
+    def _profiles(self, rows: Tensor) -> Profiles:
+        vectors = normalize(normalize((rows @ self._axes).float()) - self._centre)
+        columns, contexts = rows.T.contiguous(), len(self.head)
+        return Profiles(columns[:contexts], columns[contexts:].unflatten(0, (4, -1)), vectors)
+
+    def all_profiles(self) -> Iterator[Profiles]:
+        """Those of the whole vocabulary, in order, a block at a time."""
+        unbroken = int((self.head == np.arange(len(self.head))).sum())
+        yield self.profiles.first(unbroken)
+        for start in range(unbroken, self.corpus.size, _BLOCK_WORDS):
+            stop = min(start + _BLOCK_WORDS, self.corpus.size)
+            yield self._profiles(self._rows(np.arange(start, stop)))

@@ -1,37 +1,52 @@
-"""Words of one language that are spelt alike: mostly forms of one word, and its compounds."""
+"""Words of one language that share a stem, as far as their spelling tells."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+from anyascii import anyascii
 from scipy import sparse
 
 from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.anchors.spelling import tf_idf
+from mlm_clwe.anchors.spelling import tf_idf, unaccented
 from mlm_clwe.tensors import Sparse, strongest
 from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts
 
-_NGRAMS, _SHORTEST_PREFIX = (4, 5), 3
-_BLOCK = 20_000
+_NGRAMS, _SHORTEST_PREFIX = (3, 4, 5), 3
+_SYLLABIC_FROM = 1.5  # Latin letters for each sign
+_BLOCK = 10_000
+
+
+def _letters(words: Sequence[str]) -> list[str]:
+    """A syllable's sign hides where a stem ends, so a script of syllables is romanised."""
+    plain, latin = list(map(unaccented, words)), list(map(anyascii, words))
+    if sum(map(len, latin)) <= _SYLLABIC_FROM * sum(map(len, plain)):
+        return plain
+    return [
+        re.sub(r"[\W_]", "", each.lower()) or own for each, own in zip(latin, plain, strict=True)
+    ]
 
 
 def _fragments(words: Sequence[str]) -> Sparse:
     """Unit TF-IDF vectors over each word itself, its n-grams and its prefixes."""
     # Numbers that look alike are not related.
-    words = ["" if any(map(str.isdigit, word)) else word for word in words]
-    prefixes = [[w[:end] for end in range(_SHORTEST_PREFIX, len(w) + 1)] for w in words]
-    parts = [
-        sparse.eye_array(len(words), dtype=np.float32),
-        ngram_counts(words, _NGRAMS),
-        listed_unit_counts(prefixes),
-    ]
+    spelt = ["" if any(map(str.isdigit, word)) else word for word in _letters(words)]
+    prefixes = [[w[:end] for end in range(_SHORTEST_PREFIX, len(w) + 1)] for w in spelt]
+    wholes = [[word or str(number)] for number, word in enumerate(spelt)]
+    parts = [listed_unit_counts(wholes), ngram_counts(spelt, _NGRAMS), listed_unit_counts(prefixes)]
     return tf_idf(sparse.hstack(parts, format="csr"))
 
 
 def find_relatives(words: Sequence[str], size: int, settings: AnchorSettings) -> Sparse:
     """For each of `words`, the cosines of its closest relatives among the first `size`."""
+    if not settings.relatives:
+        return Sparse((len(words), size), dtype=np.float32)
     fragments = _fragments(words)
     spread = np.bincount(fragments.indices)
-    fragments = fragments[:, np.flatnonzero((spread > 1) & (spread < settings.affix_words))]
+    limit = min(
+        max(settings.affix_share * len(words), settings.most_relatives), settings.affix_words
+    )
+    fragments = fragments[:, np.flatnonzero((spread > 1) & (spread < limit))]
     holders = fragments[:size].T.tocsr()
     found = []
     for start in range(0, len(words), _BLOCK):
@@ -42,3 +57,21 @@ def find_relatives(words: Sequence[str], size: int, settings: AnchorSettings) ->
         found.append([part[best] for part in entries])
     rows, columns, cosines = map(np.concatenate, zip(*found, strict=True))
     return Sparse((cosines, (rows, columns)), shape=(len(words), size))
+
+
+def pooling(relatives: Sparse, counts: np.ndarray, share: float) -> Sparse:
+    """[all words, vocabulary]: for how much one use of a word counts as a use of each other."""
+    entries = relatives.tocoo()
+    # A frequent word must not drown a rare relative, so it gives at most that one's own count.
+    entries.data = entries.data * share * np.minimum(1, counts[entries.col] / counts[entries.row])
+    return Sparse(entries + sparse.eye_array(*entries.shape), dtype=np.float32)
+
+
+def markedness(
+    words: Sequence[str], log_frequencies: np.ndarray, relatives: Sparse, rarity: float
+) -> np.ndarray:
+    """How much longer and rarer than its relatives each word is. A base form is below zero."""
+    own = np.log([len(unaccented(word)) for word in words]) - rarity * log_frequencies
+    relatives = relatives[: len(words)]
+    totals = relatives.sum(axis=1)
+    return (own * totals - relatives @ own) / (totals + 0.3)  # one faint relative proves little

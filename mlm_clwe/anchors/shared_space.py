@@ -1,4 +1,4 @@
-"""From each language's own vectors and weighted word pairs to one space for all."""
+"""From the counts and the word pairs to one space for all languages."""
 
 from collections.abc import Sequence
 
@@ -6,46 +6,35 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from mlm_clwe.anchors.comparison import Comparison, Weights
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.profiles import Profiles
-from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.mapping.cca import canonical_axes, whitener
-from mlm_clwe.mapping.normalise import centred
-from mlm_clwe.tensors import times
-
-POSITIONS = ("left1", "right1", "left2", "right2")
+from mlm_clwe.anchors.matching import Matcher
+from mlm_clwe.mapping.solvers.orthogonal import nearest_orthogonal
+from mlm_clwe.tensors import principal_axes
 
 
-def correlate(
-    spaces: Sequence[Tensor], links: Sequence[Links], settings: AnchorSettings
-) -> list[Tensor]:
-    """Unit vectors of every language under ridge CCA, each direction scaled by its correlation."""
-    paired = [
-        (link.rows(0, spaces[0]), link.rows(1, space))
-        for space, link in zip(spaces[1:], links, strict=True)
-    ]
-    hub_rows, other_rows = zip(*paired, strict=True)
-    whiteners = [whitener(rows, settings.ridge) for rows in (torch.cat(hub_rows), *other_rows)]
-    axes, correlations = canonical_axes(paired, whiteners)
-    return [
-        normalize(space @ (whiten @ own * correlations)[:, : settings.map_dimensions])
-        for space, whiten, own in zip(spaces, whiteners, axes, strict=True)
-    ]
+def pair_space(matcher: Matcher, links: Links) -> list[Tensor]:
+    """Unit vectors of two whole vocabularies, in the directions where paired words agree most."""
+    settings = matcher.settings
+    weights = Weights(1.0, settings.vector_similar_contexts, settings.vector_mapped_profiles)
+    comparison = Comparison(matcher.sides, links, weights, settings)
+    ours, theirs = (
+        links.rows(number, comparison.features(number, side.profiles).T)
+        for number, side in enumerate(matcher.sides)
+    )
+    axes = principal_axes(ours + theirs, settings.vector_dimensions)[0].to(ours)
+    spaces = []
+    for number, side in enumerate(matcher.sides):
+        blocks = [comparison.features(number, part).T @ axes for part in side.all_profiles()]
+        spaces.append(normalize(torch.cat(blocks).float()))
+    return spaces
 
 
-def context_vectors(
-    profiles: Profiles, shared: Tensor, count: int, settings: AnchorSettings
-) -> Tensor:
-    """Describe the first `count` words by the shared vectors of their neighbours.
-
-    Two rare words seldom have the very same neighbours, but they have similar ones.
-    """
-    neighbours = shared[: profiles.contexts]
-
-    def summary(names: Sequence[str], dimensions: int) -> Tensor:
-        sums = [times(profiles.blocks[name][:count], neighbours[:, :dimensions]) for name in names]
-        return centred(torch.cat(sums, dim=1))
-
-    positions = summary(POSITIONS, settings.position_dimensions) * settings.position_share**0.5
-    window = summary(["window"], settings.window_dimensions) * (1 - settings.position_share) ** 0.5
-    return torch.cat([positions, window], dim=1)
+def join_pair_spaces(pairs: Sequence[Sequence[Tensor]], words: int) -> list[Tensor]:
+    """The hub's vectors are the principal axes of its copies, onto which each pair is rotated."""
+    if len(pairs) == 1:
+        return list(pairs[0])
+    copies = torch.cat([hub for hub, _ in pairs], 1)
+    axes, _ = principal_axes(copies[:words], max(hub.shape[1] for hub, _ in pairs))
+    hub = normalize(copies @ axes)
+    return [hub, *(own @ nearest_orthogonal(copy[:words].T @ hub[:words]) for copy, own in pairs)]

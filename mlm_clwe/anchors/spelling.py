@@ -1,29 +1,38 @@
-"""Spelling as evidence across languages, with letters of another script learnt from word pairs."""
+"""Spellings that can be compared across scripts: in Latin letters, and by rough sound."""
 
+import re
 import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-from rapidfuzz.distance import Indel
+from anyascii import anyascii
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from mlm_clwe.tensors import Sparse
 from mlm_clwe.text.ngrams import ngram_counts
 
-Letters = dict[int, str]  # a table for `str.translate`
-
-FOREIGN_SHARE = 0.02  # a letter is foreign if the hub uses it this much less often
-MIN_LENGTH = 4  # shorter words are seldom borrowed
-COMPARED_LETTERS = 7  # further on, two spellings have drifted out of step
-MIN_EVIDENCE = 0.5  # standard deviations above chance
-NGRAMS = (2, 3)
+# Letters that loans and romanisations confuse: voicing is dropped, and three vowels are left.
+SOUND_CLASSES = str.maketrans("bvwfdzjcgqxyeou", "ppuptsikkksiiuu", "h")
+VOWELS = "aiu"  # among those classes
+_NGRAMS = (2, 3)
 
 
-def skeletons(words: Sequence[str]) -> list[str]:
-    """The words without their accents, which loans seldom keep."""
-    decomposed = (unicodedata.normalize("NFD", word) for word in words)
-    return ["".join(c for c in word if not unicodedata.combining(c)) or word for word in decomposed]
+def unaccented(word: str) -> str:
+    decomposed = unicodedata.normalize("NFD", word)
+    return "".join(c for c in decomposed if not unicodedata.combining(c)) or word
+
+
+def _single(letters: str) -> str:
+    return re.sub(r"([a-z])\1+", r"\1", letters)
+
+
+def romanised(word: str) -> str:
+    """Letters from a to z alone, none doubled. A glottal sign often carries a vowel."""
+    return _single(re.sub("[^a-z]", "", re.sub("['`]", "a", anyascii(word).lower())))
+
+
+def sound(word: str) -> str:
+    """The word's sound classes and digits; a symbol stays as it is."""
+    return _single(re.sub("[^a-z0-9]", "", anyascii(word).lower()).translate(SOUND_CLASSES)) or word
 
 
 def tf_idf(counts: Sparse) -> Sparse:
@@ -33,41 +42,4 @@ def tf_idf(counts: Sparse) -> Sparse:
 
 
 def ngram_vectors(words: Sequence[str]) -> Sparse:
-    return tf_idf(ngram_counts(words, NGRAMS))
-
-
-def foreign_letters(hub: Sequence[str], other: Sequence[str]) -> set[str]:
-    """Letters of `other` that `hub` all but lacks."""
-    ours, theirs = Counter("".join(hub)), Counter("".join(other))
-    scale = FOREIGN_SHARE * ours.total() / theirs.total()
-    return {c for c, count in theirs.items() if c.isalnum() and ours[c] < scale * count}
-
-
-def learn_letters(
-    pairs: Sequence[tuple[str, str, float]], foreign: set[str], previous: Letters
-) -> Letters:
-    """Read each foreign letter as the hub's letter that stands opposite it most above chance.
-
-    `pairs` are (hub word, other word, weight). Those that look alike under the `previous` table
-    count most, so names and loans take over from round to round.
-    """
-    opposite: dict[tuple[str, str], float] = defaultdict(float)
-    for ours, theirs, weight in pairs:
-        if min(len(ours), len(theirs)) >= MIN_LENGTH and not foreign.isdisjoint(theirs):
-            likeness = Indel.normalized_similarity(ours, theirs.translate(previous))
-            for letters in zip(theirs[:COMPARED_LETTERS], ours, strict=False):
-                opposite[letters] += weight * (0.1 + likeness) ** 2
-    if not opposite:
-        return {}
-    (sources, rows), (targets, columns) = (
-        np.unique(side, return_inverse=True) for side in zip(*opposite, strict=True)
-    )
-    observed = Sparse((list(opposite.values()), (rows, columns))).toarray()
-    observed *= len(pairs) / observed.sum()
-    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
-    evidence = (observed - expected) / np.sqrt(expected + 1)
-    return {
-        ord(letter): str(targets[row.argmax()])
-        for letter, row in zip(sources, evidence, strict=True)
-        if letter in foreign and row.max() > MIN_EVIDENCE
-    }
+    return tf_idf(ngram_counts(words, _NGRAMS))

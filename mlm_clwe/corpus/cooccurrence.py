@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from mlm_clwe.corpus.corpus import Corpus
 
@@ -24,3 +24,28 @@ def count_following(corpus: Corpus, distances: Iterable[int], size: int) -> csr_
         rows, columns = map(np.concatenate, zip(*pairs, strict=True))
         total += csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=total.shape)
     return total
+
+
+def _presence(corpus: Corpus, length: int, shift: int = 0) -> csr_array:
+    """[stretches, words]: 1 where a stretch of `length` tokens holds the word."""
+    stretches = ((np.arange(len(corpus.tokens)) + shift) // length).astype(np.int32)
+    shape = int(stretches[-1]) + 1, len(corpus.words) + 1
+    counts = csr_array((np.ones(len(stretches), np.float32), (stretches, corpus.tokens)), shape)
+    return counts[:, :-1].sign()
+
+
+def count_in_stretches(corpus: Corpus, length: int) -> csr_array:
+    """[words, words]: how many stretches hold both. They overlap by half and cross sentences."""
+    presence = vstack([_presence(corpus, length, shift) for shift in (0, length // 2)], "csr")
+    return presence.T.tocsr() @ presence
+
+
+def burstiness(corpus: Corpus, parts: int) -> np.ndarray:
+    """For the vocabulary, the log of how many times fewer parts hold a word than by chance.
+
+    Names and topic words come in bursts in every language, and grammar does not.
+    """
+    presence = _presence(corpus, max(len(corpus.tokens) // parts, 1))[:, : corpus.size]
+    counts, parts = np.bincount(corpus.tokens, minlength=corpus.size), presence.shape[0]
+    by_chance = -parts * np.expm1(-np.maximum(counts[: corpus.size], 1) / parts)
+    return np.log(by_chance / np.maximum(presence.sum(axis=0), 1))

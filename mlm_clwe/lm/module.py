@@ -54,6 +54,8 @@ class JointLanguageModel(LightningModule):
             torch.default_generator.manual_seed(seed)
             self.network = MultilingualLM(vocabularies, model or ModelSettings())
         self.set_anchors(anchors)
+        for language, vectors in anchors.vectors.items() if anchors else ():
+            self.network.start_from(self.network.number_of(language), torch.tensor(vectors))
 
     def set_anchors(self, anchors: Anchors | None) -> None:
         """Replace the word pairs that steer training."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from mlm_clwe.corpus.corpus import Vocabulary
 from mlm_clwe.embeddings import Embeddings
@@ -110,6 +111,15 @@ class MultilingualLM(nn.Module):
             np.concatenate([np.empty((0, 2), dtype=np.int64), *symbols]),
             np.concatenate([np.empty(0), *(np.asarray(weights[language]) for language in pairs)]),
         )
+
+    @torch.no_grad()
+    def start_from(self, language: int, vectors: Tensor) -> None:
+        """Put each word's own row in the direction of its vector's first dimensions."""
+        if length := self.settings.start_length:
+            first, width = self.table.first[language], self.settings.embedding_size
+            parts = self.table.composition[first : first + self.sizes[language]]
+            rows = length * normalize(vectors[:, :width].float())
+            self.table.weight[parts.indices[parts.indptr[:-1]], : rows.shape[1]] = rows
 
     def forward(self, batch: Sequence[Sentences]) -> tuple[Tensor, Tensor]:
         """For each language, the cross-entropy summed over both directions, and its term count.

@@ -46,7 +46,7 @@ class ModelSettings(Settings):
     """Words sampled for each language's softmax in a step; 0 gives the full softmax."""
     negative_power: Weight = 0.75
     """Their chance follows their count to this power."""
-    anchor_rate: Share = 0.5
+    anchor_rate: Share = 0.8
     """Chance that a word with a sure anchor is read as its partner in training."""
     bag_weight: Weight = 2.0
     """Weight of a second loss, which predicts a word from the rest of its sentence as a bag."""
@@ -54,6 +54,8 @@ class ModelSettings(Settings):
     """Words with a larger share of the text are thinned out of the bags, as in word2vec."""
     bag_length_power: Share = 0.75
     """A bag's sum is divided by its length to this power: a long sentence says more."""
+    start_length: Weight = 2.0
+    """Length of a word's own row as it starts from the anchors' vectors; 0 ignores them."""
     init_range: Positive = 0.1
     """Weights start uniform between minus and plus this."""
 
@@ -82,7 +84,7 @@ class OptimiserSettings(Settings):
 class TrainingSettings(Settings):
     """The length of training, its batches and its schedule."""
 
-    effort: Positive = 2.5
+    effort: Positive = 1.8
     """Passes over a text of a million tokens a language; 16 times the text gets half as many."""
     epochs: Positive | None = None
     """Passes over the text, whatever its size; replaces `effort`."""

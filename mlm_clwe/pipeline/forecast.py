@@ -58,7 +58,7 @@ def _space(config: Config, sizes: list[Estimate]) -> tuple[float, float]:
     state = weights * (3 if config.optimiser.name == "adamw" else 1)
     is_fused = config.stages.anchors and config.stages.refine
     per_word = _REFINED_BYTES_PER_WORD if is_fused else _PLAIN_BYTES_PER_WORD
-    fused = config.refine.meaning_dimensions + config.refine.spelling_dimensions
+    fused = config.anchors.vector_dimensions + config.refine.spelling_dimensions
     numbers = words * (fused if is_fused else model.embedding_size)
     text = sum(4 * each.tokens + 8 * each.sentences for each in sizes)
     memory = _LIBRARY_BYTES + per_word * words + weights + state

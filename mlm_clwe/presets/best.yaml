@@ -1,6 +1,6 @@
 # A wider model, trained for longer, and anchors among more words.
 anchors:
-  words: 8000
+  words: 5000
 model:
   embedding_size: 256
   hidden_size: 192
@@ -10,4 +10,4 @@ model:
 training:
   effort: 7
 refine:
-  words: 8000
+  words: 5000

@@ -9,32 +9,40 @@ from mlm_clwe.settings import Count, CountOrZero, Settings, Weight
 class RefineSettings(Settings):
     """Self-learning on the trained vectors, and their fusion with the counts."""
 
-    words: Count = 4000
+    words: Count = 3000
     """Frequent words of the first language to match."""
-    rounds: CountOrZero = 1
+    rounds: CountOrZero = 3
     """Rounds of matching with the LSTM's vectors and states as further evidence."""
-    letter_rounds: CountOrZero = 3
-    """Rounds in which the letters of another script are learnt from the anchors."""
+    matched_lstm_weight: Weight = 0.2
+    """Weight in those rounds of the cosine of the LSTM's vectors."""
+    matched_states_weight: Weight = 0.2
+    """Weight in those rounds of the cosine of its states, under a map fitted to the pairs."""
     predicted_weight: Weight = 0.35
     """Weight of the vector that a word's contexts predict, beside 1 for its own in the LSTM."""
-    mapped_lstm_weight: Weight = 0.6
-    """Weight of the LSTM's vectors among those that are mapped, beside 1 for the profiles."""
-    mapped_lstm_from: CountOrZero = 3000
-    """Vocabulary from which they are mapped. In a smaller one, so wide a map would memorise."""
 
-    meaning_dimensions: Count = 350
-    """Dimensions of a final vector that hold meaning. Two more hold frequency."""
-    spelling_dimensions: Count = 160
-    """Dimensions of a final vector that hold spelling."""
-    context_weight: Weight = 0.5
-    """Weight in the meaning of the neighbours' summed vectors, beside 1 for the mapped profiles."""
-    lstm_weight: Weight = 1.0
-    """Weight in the meaning of the LSTM's vectors."""
-    states_weight: Weight = 0.7
+    lstm_weight: Weight = 0.8
+    """Weight in a word's meaning of the LSTM's vectors, beside 1 for the counts."""
+    states_weight: Weight = 0.4
     """Weight in the meaning of the LSTM's mapped states."""
-    spelling_weight: Weight = 0.2
-    """Weight of spelling, beside 1 for the meaning."""
-    frequency_weight: Weight = 0.1
-    """Weight of frequency, beside 1 for the meaning."""
+    spelling_dimensions: Count = 126
+    """Dimensions of a final vector that hold its sound. Six more hold the traits below."""
+    spelling_weight: Weight = 0.12
+    """Weight of the sound, beside 1 for the meaning."""
+    identical_weight: Weight = 0.4
+    """Weight of being one string that two languages use about equally often, as names are."""
+    frequency_weight: Weight = 0.12
+    """Weight of frequency."""
     frequency_angle: Weight = 0.4
-    """Radians between two words' frequency vectors for each unit of log frequency."""
+    """Radians between two words for each unit of log frequency."""
+    burstiness_weight: Weight = 0.03
+    """Weight of burstiness."""
+    markedness_weight: Weight = 0.1
+    """Weight of markedness, by which a base form is preferred to an inflected one."""
+    markedness_angle: Weight = 0.75
+    """Radians for each unit of markedness, in the language with the fewest forms."""
+    inflection_angle: Weight = 0.85
+    """Radians by which a language is turned, for each log unit by which it has more forms."""
+    max_inflection_angle: Weight = 1.2
+    """The largest such turn."""
+    inflection_slope: Weight = 1.75
+    """What a turn of one radian or more adds to `markedness_angle`."""

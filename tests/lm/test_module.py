@@ -98,6 +98,16 @@ def test_a_subclasss_own_optimiser_keeps_its_rate(corpora, trainer):
     assert own.callback_metrics["learning_rate"] == 0.25
 
 
+def test_the_words_start_where_the_anchors_put_them(corpora, planted):
+    anchors, gold = clwe.induce_anchors(corpora), clwe.Lexicon(planted.pairs("aa", "bb"))
+    placed, random = (
+        clwe.JointLanguageModel(corpora, anchors, clwe.ModelSettings(subwords="none", **start))
+        for start in ({}, {"start_length": 0})
+    )
+    assert clwe.evaluate(*placed.embeddings(), gold)["p_at_1"] > 50
+    assert clwe.evaluate(*random.embeddings(), gold)["p_at_1"] < 15
+
+
 def test_data_with_other_words_is_refused(corpora, trainer):
     with pytest.raises(clwe.ClweError, match="other languages or words"):
         trainer().fit(modules(corpora)[0], modules(corpora[::-1])[1])
