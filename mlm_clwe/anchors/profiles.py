@@ -1,5 +1,6 @@
 """What one language's own text says about each of its words."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -81,7 +82,8 @@ class Distribution:
         self._count(sample, pooling(relatives, corpus.counts, settings.relative_share))
 
         rows = self._rows(self.head)
-        axes, values = principal_axes(rows, settings.profile_dimensions)
+        affordable = math.ceil(len(self.head) / settings.words_per_dimension)
+        axes, values = principal_axes(rows, min(settings.profile_dimensions, affordable))
         self._axes = (axes * values.rsqrt()).to(rows)
         self._centre = normalize((rows @ self._axes).float()).mean(0)
         self.profiles = self._profiles(rows)

@@ -46,6 +46,8 @@ class AnchorSettings(Settings):
     """Weight of negative mutual information, beside 1 for positive."""
     profile_dimensions: Count = 200
     """Dimensions to which an SVD reduces the profiles."""
+    words_per_dimension: Count = 10
+    """Fewest matched words for each of those. A wider map would memorise a small text's pairs."""
     burst_parts: Count = 1500
     """Parts into which a text is cut, to see how much each word comes in bursts."""
 
