@@ -64,9 +64,8 @@ def build_modules(
     given: tuple[Any, ...] = corpora, anchors, config.model, config.optimiser, config.seed
     arguments = dict(zip(_GIVEN_BY_US, given, strict=True)) | config.model.init_args
     torch.default_generator.manual_seed(config.seed)  # for the weights that a subclass adds
-    return model_class(config.model)(**arguments), CorpusDataModule(
-        corpora, config.training, config.seed
-    )
+    model = model_class(config.model)(**arguments)
+    return model, CorpusDataModule(corpora, config.training, config.seed)
 
 
 def build_trainer(config: Config) -> Trainer:

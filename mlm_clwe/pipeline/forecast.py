@@ -19,11 +19,13 @@ from mlm_clwe.lm.trial import TextShape, try_steps
 _LIBRARY_BYTES = 0.6e9  # Python, torch and Lightning, and the blocks of a search
 _REFINED_BYTES_PER_WORD = 28_000  # count profiles, and the vectors at each step of joining them
 _PLAIN_BYTES_PER_WORD = 8_000
+_MATCHED_WORDS = 4000  # of a language, about; these have dense profiles and scores
+_BYTES_PER_MATCHED_WORD = 240_000
 _SUBWORDS_PER_WORD = 3
-_STORED_BYTES_PER_NUMBER = 16  # as text and for look-ups
+_STORED_BYTES_PER_NUMBER = 18  # as text, for look-ups, and with the anchors
 # Seconds on one core of a server CPU.
-_SECONDS_PER_LANGUAGE, _SECONDS_PER_WORD = 2.5, 1.2e-3
-_SECONDS_PER_TOKEN, _SECONDS_PER_SAMPLED_TOKEN = 0.7e-6, 8e-6
+_SECONDS_PER_LANGUAGE, _SECONDS_PER_WORD, _SECONDS_PER_MATCHED_WORD = 2.5, 2e-3, 3e-3
+_SECONDS_PER_TOKEN, _SECONDS_PER_SAMPLED_TOKEN = 0.7e-6, 11e-6
 
 _TRIAL_WORDS = 20_000
 
@@ -61,7 +63,8 @@ def _space(config: Config, sizes: list[Estimate]) -> tuple[float, float]:
     fused = config.anchors.vector_dimensions + config.refine.spelling_dimensions
     numbers = words * (fused if is_fused else model.embedding_size)
     text = sum(4 * each.tokens + 8 * each.sentences for each in sizes)
-    memory = _LIBRARY_BYTES + per_word * words + weights + state
+    matched = min(words, 2 * _MATCHED_WORDS) * config.stages.anchors  # one pair at a time
+    memory = _LIBRARY_BYTES + per_word * words + _BYTES_PER_MATCHED_WORD * matched + weights + state
     return memory, text + state + _STORED_BYTES_PER_NUMBER * numbers
 
 
@@ -70,6 +73,7 @@ def _other_seconds(config: Config, sizes: list[Estimate]) -> float:
     return sum(
         _SECONDS_PER_LANGUAGE
         + _SECONDS_PER_WORD * each.vocabulary
+        + _SECONDS_PER_MATCHED_WORD * min(each.vocabulary, _MATCHED_WORDS)
         + _SECONDS_PER_TOKEN * each.tokens
         + _SECONDS_PER_SAMPLED_TOKEN * min(each.tokens, config.anchors.max_tokens)
         for each in sizes

@@ -45,9 +45,8 @@ logger = logging.getLogger(__name__)
 
 
 def _config(run: Run, changes: dict[str, Any]) -> Config:
-    values = {
-        k: v for k, v in stored_values(run.folder).items() if not k.startswith(_NOT_INHERITED)
-    }
+    stored = stored_values(run.folder).items()
+    values = {name: value for name, value in stored if not name.startswith(_NOT_INHERITED)}
     config = build_config(values | changes)
     if config.trainer.get("devices", 1) != 1:  # DDP's usual launch would repeat the whole command
         config.trainer["strategy"] = "ddp_spawn"
