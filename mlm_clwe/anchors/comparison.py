@@ -82,8 +82,9 @@ class Comparison:
         """
         parts, share = self._parts(side, profiles), self._settings.position_share
         paired, similar, mapped = self._weights
-        means = self._means.setdefault(side, [part.mean(1, keepdim=True) for part in parts[:3]])
-        for part, mean in zip(parts, means, strict=False):
+        if side not in self._means:
+            self._means[side] = [part.mean(1, keepdim=True) for part in parts[:3]]
+        for part, mean in zip(parts, self._means[side], strict=False):
             part.sub_(mean)
         weights = (paired * (1 - share), paired * share, similar, mapped)
         return torch.cat([_scaled(*each) for each in zip(parts, weights, strict=False)])

@@ -14,6 +14,7 @@ from mlm_clwe.anchors.names import Names, find_names
 from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import ngram_vectors
+from mlm_clwe.tensors import Sparse
 
 NO_PAIRS = np.empty((0, 2), np.int64)
 
@@ -89,10 +90,13 @@ class Matcher:
             scores[pairs[:, 0], pairs[:, 1]] += bonus * torch.from_numpy(shares).to(scores)
         return self.obeying(soft_matches(scores, settings))
 
-    def _add_cognates(self, scores: Tensor, links: Links) -> None:
-        hub, settings = self.sides[0], self.settings
+    @cached_property
+    def _ngrams(self) -> tuple[Sparse, Sparse]:
         ngrams = ngram_vectors([side.sounds[word] for side in self.sides for word in side.head])
-        ours, theirs = ngrams[: len(hub.head)], ngrams[len(hub.head) :]
+        return ngrams[: len(self.sides[0].head)], ngrams[len(self.sides[0].head) :]
+
+    def _add_cognates(self, scores: Tensor, links: Links) -> None:
+        (ours, theirs), settings = self._ngrams, self.settings
         cosines = ours[links.pairs[:, 0]].multiply(theirs[links.pairs[:, 1]]).sum(axis=1)
         weight = np.average(cosines, weights=links.weights) - settings.chance_spelling
         if weight > 0:

@@ -139,10 +139,11 @@ class FitCLI(LightningCLI):
         The first process has prepared the folder, and holds its lock.
         """
         config, own = self.run_config, self.run_config.folder / CHECKPOINT
-        if own.exists() and Checkpoint(own).progress.finished:
+        saved = Checkpoint(own) if own.exists() else None
+        if saved and saved.progress.finished:
             logger.info("The language model is already trained")
             return
-        start = start or (Checkpoint(own) if own.exists() else None)
+        start = start or saved
         if isinstance(ddp := self.trainer.strategy, DDPStrategy) and ddp.cluster_environment:
             with _blaming_settings():
                 ddp.cluster_environment.validate_settings(ddp.num_processes, ddp.num_nodes)
