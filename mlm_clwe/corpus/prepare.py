@@ -14,7 +14,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from mlm_clwe.corpus import cache
-from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.corpus import Corpus, Vocabulary
 from mlm_clwe.corpus.reading import Block, CorpusReader
 from mlm_clwe.corpus.segmenter import choose_policy
 from mlm_clwe.corpus.settings import CorpusSettings
@@ -41,6 +41,8 @@ class Estimate:
     tokens: int
     sentences: int
     vocabulary: int
+    start: Vocabulary
+    """Every word of the part that was read."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,9 @@ def _estimate(source: _Source) -> Estimate:
         sentences=round(len(first.lengths) * scale),
         vocabulary=min(
             round(ranking.size * scale**_VOCABULARY_GROWTH), source.options["max_vocab"]
+        ),
+        start=Vocabulary(
+            source.language, ranking.words, ranking.counts, len(ranking.words), policy=policy
         ),
     )
 

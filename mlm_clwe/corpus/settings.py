@@ -21,7 +21,7 @@ PER_LANGUAGE = ("min_count", "max_vocab", "tokeniser", "letters", "encoding", "t
 class CorpusSettings(Settings):
     """Reading and counting.
 
-    Each setting but `workers` is one value, or a value for each language, as in
+    Each setting of `PER_LANGUAGE` is one value, or a value for each language, as in
     `{"default": 5, "haw": 2}`.
     """
 
@@ -39,6 +39,8 @@ class CorpusSettings(Settings):
     """The encoding of the text files."""
     text_column: Name | dict[str, Name] = "text"
     """The column that holds the text in JSON Lines, Parquet and Hugging Face datasets."""
+    dictionary_encoding: Name = "utf-8"
+    """The encoding of the dictionaries, which seldom come from where the text does."""
     workers: CountOrZero = 0
     """Processes that tokenise a large corpus; 0 takes one for each core. Never changes results."""
 
