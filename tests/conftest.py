@@ -1,5 +1,7 @@
 import logging
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,22 @@ def fresh_logging():
     """The command line logs to the standard error of the test that ran it, which then closes."""
     yield
     logging.getLogger("mlm_clwe").handlers.clear()
+
+
+@pytest.fixture
+def windows_folders(monkeypatch):
+    """Refuse to rename or remove a folder with a mapped file, where Linux tells of those."""
+
+    def refusing(change):
+        def unless_mapped(folder, *more, **options):
+            maps = Path("/proc/self/maps")
+            assert not maps.exists() or f"{folder}/" not in maps.read_text(), f"{folder} is mapped"
+            return change(folder, *more, **options)
+
+        return unless_mapped
+
+    monkeypatch.setattr(Path, "rename", refusing(Path.rename))
+    monkeypatch.setattr(shutil, "rmtree", refusing(shutil.rmtree))
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from mlm_clwe.cli.main import main
 from mlm_clwe.config import PRESETS, build_config, gather_values
 from mlm_clwe.errors import ClweError
 from mlm_clwe.pipeline.fit import FitCLI
-from mlm_clwe.run.stored_config import read_config, save_config
+from mlm_clwe.run.stored_config import read_config, save_config, with_paths
 
 CONFIGS = sorted(Path(__file__).parents[1].glob("configs/*.yaml"))
 
@@ -84,3 +84,12 @@ def test_trainer_limits_become_the_plans_own():
 def test_a_bad_setting_is_named(values, message):
     with pytest.raises(ClweError, match=message):
         build_config(values)
+
+
+def test_a_runs_settings_name_no_folder_and_still_repeat_it(tmp_path):
+    logger = {"class_path": "CSVLogger", "init_args": {"save_dir": str(tmp_path / "curves")}}
+    corpora = {"aa": str(tmp_path / "a.txt"), "bb": "hf:some/dataset"}
+    save_config(resolve({"out": str(tmp_path), "data.corpora": corpora, "trainer.logger": logger}))
+    assert tmp_path.name not in (tmp_path / "config.yaml").read_text()
+    again = resolve({}, files=with_paths([tmp_path / "config.yaml"]))
+    assert (again.data.corpora, again.trainer["logger"]) == (corpora, logger)

@@ -5,7 +5,7 @@ import logging
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_text_options
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import atomic_write, check_new_file, format_suffix
+from mlm_clwe.io.files import check_new_file, format_suffix
 
 logger = logging.getLogger(__name__)
 
@@ -24,13 +24,11 @@ def main(arguments: list[str]) -> None:
     if format_suffix(options.out) != ".npy":
         raise ClweError(f"{options.out}: the result is a NumPy matrix, so name a .npy file")
 
-    import numpy as np
-
+    from mlm_clwe.io.arrays import write_array
     from mlm_clwe.sentences.embedding import embed
     from mlm_clwe.sentences.texts import read_texts
 
     texts = read_texts(options.text, options.encoding, options.documents)
     matrix = embed(options.vectors, texts, options.language, options.method)
-    with atomic_write(options.out, "wb") as file:
-        np.save(file, matrix)
+    write_array(options.out, matrix)
     logger.info("Wrote %d vectors of %d dimensions to %s", *matrix.shape, options.out)

@@ -37,11 +37,12 @@ def main(arguments: list[str]) -> None:
     from mlm_clwe.pipeline.prepare import prepare
     from mlm_clwe.run.folder import check_inputs, claim, locked
     from mlm_clwe.run.layout import CHECKPOINT
+    from mlm_clwe.run.stored_config import with_paths
 
     start = Checkpoint(given.ckpt_path) if given.ckpt_path else None
     cli = FitCLI(
         _name_class(rest),
-        gather_values({}, given.preset, given.config),
+        gather_values({}, given.preset, with_paths(given.config)),
         checkpoint_values(start) if start else {},
         prog=parser.prog,
         description=f"{VERBS['fit']}. Settings start from those of the run in --out, if there is "

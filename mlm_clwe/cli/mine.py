@@ -4,7 +4,6 @@ import logging
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
-from mlm_clwe.io.files import check_new_file
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +21,12 @@ def main(arguments: list[str]) -> None:
     add("--device", default="auto", help="cpu, cuda or auto (default)")
     add_text_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    if options.out:
-        check_new_file(options.out)
 
-    from mlm_clwe.io.tables import format_csv, write_csv
+    from mlm_clwe.io.tables import check_new_table, format_csv, write_csv
+
+    if options.out:
+        check_new_table(options.out)
+
     from mlm_clwe.sentences.mining import MIN_MARGIN, mine
     from mlm_clwe.sentences.texts import read_texts
 

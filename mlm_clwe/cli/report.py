@@ -1,5 +1,6 @@
 """`mlm-clwe report`: one HTML page about a run."""
 
+import argparse
 import logging
 
 from mlm_clwe.cli.main import verb_parser
@@ -17,7 +18,12 @@ def main(arguments: list[str]) -> None:
     add("--overwrite", action="store_true", help="replace the file if it exists")
     add("--dictionary", metavar="FILE", help="gold pairs, for the accuracy plots")
     add("--encoding", metavar="NAME", help="of the dictionary (default: UTF-8)")
-    add("--no-examples", action="store_true", help="keep the corpora's sentences out of the page")
+    add(
+        "--examples",
+        action=argparse.BooleanOptionalAction,
+        default=False,
+        help="quote the corpora's sentences in the page",
+    )
     add("--words", type=int, default=5000, metavar="N", help="in the lexicon (default: 5000)")
     add("--map-words", type=int, default=500, metavar="N", help="of each language (default: 500)")
     options = parser.parse_args(arguments)
@@ -39,7 +45,7 @@ def main(arguments: list[str]) -> None:
         source=source,
         target=target,
         dictionary=gold,
-        examples=not options.no_examples,
+        examples=options.examples,
         words=options.words,
         map_words=options.map_words,
         overwrite=options.overwrite,

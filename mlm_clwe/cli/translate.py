@@ -42,11 +42,22 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         parser.error("give words or --all, not both")
     if options.top is None:
         options.top = 1 if options.all else 5
+    if options.out:
+        _check_out(options.out, options.format)
     if options.format is None:
         suffix = options.out.suffix[1:].lower() if options.out else ""
         plain = "tsv" if options.all or options.out else "table"
         options.format = suffix if suffix in FORMATS else plain
     return options
+
+
+def _check_out(path: Path, named_format: str | None) -> None:
+    from mlm_clwe.io.tables import TABLE_SUFFIXES, check_new_table
+
+    if named_format:
+        check_new_file(path)
+    else:
+        check_new_table(path, (*TABLE_SUFFIXES, ".json"))
 
 
 def _read_words(options: argparse.Namespace) -> list[str]:
@@ -88,8 +99,6 @@ def _render(entries: Sequence["Translation"], fields: Sequence[str], style: str)
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
-    if options.out:
-        check_new_file(options.out)
 
     from mlm_clwe.run.run import Translation, load
 

@@ -8,6 +8,7 @@ import lzma
 import os
 import re
 import shutil
+import traceback
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
@@ -182,7 +183,10 @@ def atomic_write(path: PathLike, mode: str = "w") -> Iterator[IO[Any]]:
 
 @contextmanager
 def atomic_folder(path: PathLike) -> Iterator[Path]:
-    """Fill a temporary folder that takes the place of `path`, and of what it held, on success."""
+    """Fill a temporary folder that takes the place of `path`, and of what it held, on success.
+
+    Windows renames no folder with a mapped file, so let go of all maps before the block ends.
+    """
     target = Path(path).resolve()
     if target.is_file():
         raise ClweError(f"{path}: is a file; name a folder")
@@ -196,6 +200,13 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
             target.rename(replaced)
         temporary.rename(target)
         shutil.rmtree(replaced, ignore_errors=True)
+    except (ClweError, KeyboardInterrupt) as error:
+        traceback.clear_frames(error.__traceback__)  # Windows removes no file that is still mapped
+        raise
+    except OSError as error:
+        if isinstance(error.filename, str):  # the user knows nothing of the temporary name
+            error.filename = error.filename.replace(str(temporary), str(target))
+        raise
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
 

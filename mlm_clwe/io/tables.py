@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from tabulate import tabulate
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import PathLike, atomic_write, format_suffix
+from mlm_clwe.io.files import PathLike, atomic_write, check_new_file, format_suffix
 
 TABLE_FORMATS = ("terminal", "markdown", "csv", "latex")
+TABLE_SUFFIXES = (".tsv", ".csv", ".txt")
 _TABULATE_STYLES = {"terminal": "simple", "markdown": "pipe", "latex": "latex_booktabs"}
 # Leading apostrophes belong to the pattern, so that the escape can always be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -35,6 +36,15 @@ def format_csv(
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
     writer.writerows(map(to_spreadsheet, row) for row in (header, *rows))
     return text.getvalue()
+
+
+def check_new_table(path: PathLike, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+    """`check_new_file`, which also refuses a name that would make other programs misread it."""
+    check_new_file(path)
+    if (suffix := format_suffix(path)) and suffix not in suffixes:
+        raise ClweError(
+            f"{path}: {suffix} files cannot be written; choose from {', '.join(suffixes)}"
+        )
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import PathLike, read_lines
+from mlm_clwe.io.files import PathLike, atomic_write, read_lines
 
 
 class _Loader(yaml.SafeLoader):
@@ -29,9 +29,16 @@ class _Loader(yaml.SafeLoader):
         return mapping
 
 
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
-)
+class _Dumper(yaml.SafeDumper):
+    """Quotes the text that `_Loader` would take for a number."""
+
+
+for _class in (_Loader, _Dumper):
+    _class.add_implicit_resolver(
+        "tag:yaml.org,2002:float",
+        re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"),
+        list("-+0123456789"),
+    )
 
 
 def load_yaml(text: str) -> Any:
@@ -39,7 +46,7 @@ def load_yaml(text: str) -> Any:
 
 
 def dump_yaml(content: Any) -> str:
-    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def parse_yaml(text: str, origin: PathLike) -> Any:
@@ -54,3 +61,8 @@ def parse_yaml(text: str, origin: PathLike) -> Any:
 
 def read_yaml(path: PathLike) -> Any:
     return parse_yaml("\n".join(read_lines(path)), path)
+
+
+def write_yaml(path: PathLike, content: Any) -> None:
+    with atomic_write(path) as file:
+        file.write(dump_yaml(content))

@@ -16,7 +16,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder, format_suffix
 from mlm_clwe.io.lexicon import Lexicon, read_lexicon
 from mlm_clwe.io.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
-from mlm_clwe.io.yaml import dump_yaml
+from mlm_clwe.io.yaml import write_yaml
 from mlm_clwe.mapping.fit import fit_recipe
 from mlm_clwe.mapping.recipe import Recipe, load_recipe, name_of
 from mlm_clwe.mapping.text_vectors import vectors_from_text
@@ -123,10 +123,10 @@ def align(
         maps, records = fit_recipe(inputs, plan, known, processor)
         for each_map in maps:
             each_map.save(folder)
-        (folder / RECIPE).write_text(dump_yaml(plan.to_dict()), encoding="utf-8")
+        write_yaml(folder / RECIPE, plan.to_dict())
         aligned = [each_map.apply(each) for each_map, each in zip(maps, inputs, strict=True)]
         summary = {
-            "recipe": "custom" if isinstance(recipe, Mapping) else str(recipe),
+            "recipe": "custom" if isinstance(recipe, Mapping) else Path(recipe).name,
             "seed": seed,
             "processes": 1,
             "device": str(processor),
@@ -134,5 +134,6 @@ def align(
             "mapping": records,
         }
         write_results(folder, aligned, summary, corpora, device)
+        del corpora  # they are mapped from the folder, which is about to be renamed
         check_new_folder(out)  # another command may have taken it meanwhile
     return Run(out)

@@ -34,7 +34,7 @@ from mlm_clwe.pipeline.prepare import is_prepared, load_prepared
 from mlm_clwe.pipeline.supervisor import AtomicCheckpointIO, ResumedCSVLogger, Supervisor
 from mlm_clwe.run.folder import changed_settings
 from mlm_clwe.run.layout import CHECKPOINT, LOGS
-from mlm_clwe.run.stored_config import carried_over, run_of_checkpoint, stored_values
+from mlm_clwe.run.stored_config import carried_over, run_of_checkpoint, shareable, stored_values
 from mlm_clwe.training import (
     TRAINER_DEFAULTS,
     as_list,
@@ -154,7 +154,7 @@ class FitCLI(LightningCLI):
         corpora, anchors = load_prepared(config)
         model, data = build_modules(corpora, anchors, config)
         self.model, self.datamodule = model, data
-        model.metadata = config.values() | {"out": str(config.folder.absolute())}
+        model.metadata = shareable(config.values())
         if start:
             start.restore(model)
             model.set_anchors(anchors)
@@ -183,7 +183,7 @@ def check_start(config: Config, start: Checkpoint | None, resume: bool) -> None:
                 f"{config.out}: holds a checkpoint; go on with --resume, or name a new --out"
             )
     if start and start.can_resume:
-        changes = changed_settings(start.settings, config.values())
+        changes = changed_settings(shareable(start.settings), shareable(config.values()))
         if changes:
             raise ClweError(f"{start.path}: cannot go on, as {'; '.join(changes)}")
 

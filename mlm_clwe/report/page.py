@@ -29,7 +29,7 @@ def write_report(
     source: str | None = None,
     target: str | None = None,
     dictionary: Lexicon | PathLike | None = None,
-    examples: bool = True,
+    examples: bool = False,
     words: int = 5000,
     map_words: int = 500,
     overwrite: bool = False,
@@ -37,7 +37,7 @@ def write_report(
     """Write the page, by default to `report.html` in the run, and return its path.
 
     The lexicon holds the source's `words` most frequent words, and the map `map_words` of each
-    language. Without `examples`, no sentence of the corpora enters the page.
+    language. Only with `examples` does a sentence of the corpora enter the page.
     """
     run = load(run)
     path = Path(out or run.folder / "report.html")

@@ -6,7 +6,6 @@ has vectors in both spaces, word for word, which gives the map from the one to t
 
 import logging
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -60,12 +59,18 @@ def _train_pair(
     (language,), lexicons = config.languages, read_dictionaries(config, hub.language)
     kept = words_to_keep(lexicons, [hub.language, language])
     prepare_corpora(config.data.corpora, config.corpus, scratch, kept)
-    corpora = [hub, load_corpus(shutil.copytree(scratch / language, folder / TOKENS / language))]
+    corpora = [hub, load_corpus((scratch / language).rename(folder / TOKENS / language))]
     known, scores = match_with_hub(lexicons, corpora), {}
     pair = learn_embeddings(corpora, config, known)
     if known and config.stages.cross_validation:
         scores = cross_validate(corpora, known, config, analysis_device(config.device))
     return pair, known_answers(lexicons, corpora), scores
+
+
+def _in_memory(folder: Path) -> list[Embeddings]:
+    """A run's vectors, without the maps that would keep Windows from removing its folder."""
+    run = Run(folder)
+    return [replace(run[name], matrix=run[name].matrix.copy()) for name in run]
 
 
 def carry_over(newcomer: Embeddings, pivot: Embeddings, hub: Embeddings) -> Embeddings:
@@ -127,7 +132,7 @@ def add_language(
                 corpus=corpus,
                 device=device,
             )
-            pair, known, scores = [aligned[hub], aligned[language]], Answers(), {}
+            pair, known, scores = _in_memory(aligned.folder), Answers(), {}
         answers = Answers.load(folder)
         answers.update(known)
         answers.save(folder)

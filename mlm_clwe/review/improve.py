@@ -97,7 +97,8 @@ def apply_review(
 ) -> Run:
     """Write to `out` a run that has learnt from a filled-in sheet and from all earlier ones.
 
-    A run with anchors induces them again and refines; any other is rotated onto its first language.
+    A run with anchors and text induces them again and refines; any other is rotated onto its
+    first language.
     """
     run = load(run)
     answers = Answers.load(run.folder)
@@ -117,7 +118,8 @@ def apply_review(
         answers.save(folder)
         config = read_config(folder) if (folder / CONFIG).is_file() else None
         has_anchors = config and config.stages.anchors and config.stages.refine
-        if config and has_anchors and config.languages == run.languages:
+        has_text = (folder / TOKENS).is_dir()  # a run may have been shared without it
+        if config and has_anchors and has_text and config.languages == run.languages:
             embeddings = _anchor_again(config, known, rejected, device)
         else:
             embeddings = _rotate(run, folder, known, rejected, device)

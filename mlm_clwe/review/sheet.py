@@ -4,9 +4,9 @@ import logging
 import re
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import PathLike, check_new_file, read_lines
+from mlm_clwe.io.files import PathLike, read_lines
 from mlm_clwe.io.lexicon import senses
-from mlm_clwe.io.tables import parse_csv, write_csv
+from mlm_clwe.io.tables import check_new_table, parse_csv, write_csv
 from mlm_clwe.report.examples import example_sentences
 from mlm_clwe.review.questions import choose_questions
 from mlm_clwe.run.answers import Answers
@@ -46,7 +46,7 @@ def write_review_sheet(
     """Write the pairs most worth checking, with example sentences, to a new CSV or TSV file."""
     run = load(run)
     source, target = _direction(run, source, target)
-    check_new_file(path)
+    check_new_table(path)
     if rows < 1:
         raise ClweError(f"the number of rows must be 1 or more, not {rows}")
     questions = choose_questions(run, source, target, rows)

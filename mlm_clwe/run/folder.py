@@ -15,7 +15,7 @@ from mlm_clwe.corpus.prepare import Estimate, check_sources, check_unchanged
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import check_new_folder, read_json, write_json
 from mlm_clwe.io.lexicon import Lexicon, read_lexicon
-from mlm_clwe.run.layout import CHECKPOINT, CONFIG, KNOWN, SUMMARY, TOKENS
+from mlm_clwe.run.layout import CHECKPOINT, CONFIG, KNOWN, PATHS, SUMMARY, TOKENS
 from mlm_clwe.run.stored_config import CLASS_SETTINGS, read_config, save_config
 from mlm_clwe.text.languages import language_codes
 
@@ -101,6 +101,7 @@ def release(folder: Path) -> None:
     """Undo `claim`, so that the same command works once its input is mended."""
     (folder / KNOWN).unlink(missing_ok=True)
     (folder / CONFIG).unlink()
+    (folder / PATHS).unlink(missing_ok=True)
 
 
 def stored_corpus(folder: Path, language: str) -> Corpus | None:

@@ -10,5 +10,7 @@ SUMMARY, VECTORS, LOOKUP, ANSWERS = "summary.json", "vectors", "lookup", "answer
 # Of `train`.
 CONFIG, TOKENS, KNOWN, ANCHORS, LOGS = "config.yaml", "tokens", "known.json", "anchors", "logs"
 CHECKPOINT = Path("checkpoints", "last.ckpt")
+PATHS = Path(TOKENS, "paths.yaml")
+"""The settings that name places on the user's machine. They are as private as the text."""
 # Of `align`.
 RECIPE, MONOLINGUAL = "recipe.yaml", "monolingual"

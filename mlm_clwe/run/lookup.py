@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.io.arrays import write_array
+from mlm_clwe.io.entries import without_punctuation
 from mlm_clwe.io.files import atomic_write, read_json, reading_stored, write_json
 from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
 from mlm_clwe.run.unseen_words import SpellingIndex
@@ -25,8 +27,7 @@ class Language:
     def save(self, folder: Path) -> None:
         name, words = self.embeddings.language, list(self.embeddings.words)
         write_json(folder / f"{name}.json", {"policy": self.policy.to_dict(), "words": words})
-        with atomic_write(folder / f"{name}.npy", "wb") as file:
-            np.save(file, self.embeddings.matrix)
+        write_array(folder / f"{name}.npy", self.embeddings.matrix)
 
     @classmethod
     def load(cls, folder: Path, name: str) -> "Language":
@@ -44,7 +45,18 @@ class Language:
 
     def spell(self, word: str) -> str:
         """The form in which the vocabulary would hold a user's word."""
-        return word if word in self.embeddings else self.policy.normalise(word).strip()
+        if word in self.embeddings:
+            return word
+        spelt = self.policy.normalise(word).strip()
+        bare = without_punctuation(spelt, self.policy.letters)
+        return bare if spelt not in self.embeddings and bare in self.embeddings else spelt
+
+    def cut(self, spelt: str) -> list[str]:
+        """The words of a query, cut as the corpus was. Punctuation counts only on its own."""
+        if spelt in self.embeddings:
+            return [spelt]
+        tokens = self.policy.split(spelt)
+        return [token for token in tokens if any(map(str.isalnum, token))] or tokens or [spelt]
 
     def vector(self, word: str) -> np.ndarray:
         word = self.spell(word)

@@ -1,7 +1,7 @@
 """A finished run: its folder, and everything that can be asked of it without torch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,7 +109,10 @@ class Run:
     def translate(
         self, word: str, source: str | None = None, target: str | None = None, top: int = 5
     ) -> list[Translation]:
-        """The best candidates by CSLS; none for a word whose vector is zero."""
+        """The best candidates by CSLS; none for a word whose vector is zero.
+
+        The query is cut as the corpus was, and each of its words gets its candidates.
+        """
         return list(self.lexicon(source, target, [word], top))
 
     def lexicon(
@@ -146,7 +149,9 @@ class Run:
         find = self._searcher(source, target)
         answers = Answers.load(self.folder).between(source, target)
         score = self.pair(source, target)["evidence"]["score"]
-        spelt = map(language.spell, own.words if words is None else words)
+        asked = map(language.spell, own.words if words is None else words)
+        # The user may have translated a phrase, or a word that the tokeniser would cut.
+        spelt = chain.from_iterable([q] if q in answers else language.cut(q) for q in asked)
         while block := list(islice(spelt, BLOCK_SCORES // len(other) + 1)):
             queries = unit_rows(np.stack([language.vector(word) for word in block]))
             own_rows = np.array([own.index.get(word, len(own)) for word in block])

@@ -3,11 +3,13 @@ import errno
 import gzip
 import lzma
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlm_clwe.errors import ClweError
+from mlm_clwe.io.arrays import write_array
 from mlm_clwe.io.files import (
     atomic_folder,
     atomic_write,
@@ -124,3 +126,16 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
     with atomic_folder(folder) as draft:
         (draft / "new").touch()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["new", "run"]
+
+
+def test_a_matrix_that_finds_no_room_names_its_file_and_the_cause(tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(OSError) as raised, atomic_folder(tmp_path / "run") as draft:
+            write_array(draft / "rows.npy", np.ones(100_000))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert raised.value.errno == errno.EFBIG
+    assert raised.value.filename == str(tmp_path / "run" / "rows.npy")

@@ -32,7 +32,7 @@ def topical_corpus(language, topics=20):
     return corpus_of(language, sentences, 2 * topics)
 
 
-def test_coocmap_translates_from_counts_alone(tmp_path):
+def test_coocmap_translates_from_counts_alone(tmp_path, windows_folders):
     run = align(LANGUAGES.write(tmp_path), tmp_path / "run", "coocmap")
     assert share_right(run, PAIRS[:40]) > 0.9
 

@@ -12,7 +12,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.train import train
 from mlm_clwe.run.folder import locked
-from mlm_clwe.run.layout import CHECKPOINT
+from mlm_clwe.run.layout import CHECKPOINT, PATHS
 from tests.conftest import TINY
 from tests.pipeline.callbacks import Crash, callback
 
@@ -76,6 +76,13 @@ def test_any_stage_resumes(pair, trained_run, tmp_path, missing):
     for name in missing:
         (folder / name).rename(tmp_path / name.replace("/", "-"))
     assert_resumes_to(trained_run, pair, folder)
+
+
+def test_only_the_tokens_tell_of_the_users_machine(trained_run, crashed, tmp_path_factory):
+    place = tmp_path_factory.getbasetemp().name.encode()
+    for folder in (trained_run.folder, crashed):
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        assert [path for path in files if place in path.read_bytes()] == [folder / PATHS]
 
 
 def test_changes_are_refused_by_name(pair, stopped, tmp_path):

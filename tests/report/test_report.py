@@ -40,7 +40,7 @@ def run(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(run):
     gold = write_pairs(run.folder.parent / "gold.tsv", zip(SOURCE[5:], TARGET[5:], strict=True))
-    main(["report", str(run.folder), "--dictionary", gold])
+    main(["report", str(run.folder), "--dictionary", gold, "--examples"])
     return run.folder / "report.html"
 
 
@@ -60,10 +60,11 @@ def test_the_page_holds_the_run(page, run):
     assert MARKUP[1] not in text
 
 
-def test_examples_can_be_left_out(page, run, tmp_path):
+def test_no_sentence_is_quoted_unasked(page, run, tmp_path):
     sentence = dict(data_of(page)["examples"][1])["كلب"][0]
     assert sentence in page.read_text(encoding="utf-8")
-    private = write_report(run, tmp_path / "private.html", examples=False, map_words=1)
+    private = tmp_path / "private.html"
+    main(["report", str(run.folder), "--out", str(private), "--map-words", "1"])
     assert sentence not in private.read_text(encoding="utf-8")
     assert data_of(private)["examples"] == []
 

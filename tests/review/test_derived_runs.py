@@ -1,4 +1,6 @@
 import csv
+import shutil
+import stat
 
 import numpy as np
 import pytest
@@ -18,6 +20,8 @@ from mlm_clwe.review.add_language import add_language
 from mlm_clwe.review.improve import apply_review
 from mlm_clwe.run.run import load
 from tests.run.spaces import ENGLISH, GERMAN, planted_run, planted_spaces
+
+pytestmark = pytest.mark.usefixtures("windows_folders")
 
 HEADER = "en,de,right (y/n),correction (de)\n"
 PLANTED = list(zip(ENGLISH, GERMAN, strict=True))
@@ -91,6 +95,20 @@ def test_answers_add_up_and_look_ups_obey_them(tmp_path):
     assert dog[0][:4] == ("dog", "köter", 1, 1.0)
     assert len(dog) == 5 and "hund" not in [entry.target for entry in dog]
     assert run.translate("pferd", "de")[0][:4] == ("pferd", "horse", 1, 1.0)
+
+
+def test_a_shared_run_may_be_read_only_and_without_its_text(trained_run, planted, tmp_path):
+    shared = shutil.copytree(trained_run.folder, tmp_path / "shared")
+    shutil.rmtree(shared / "tokens")
+    for path in [shared, *shared.rglob("*")]:
+        path.chmod(0o555)
+    sheet = tmp_path / "s.csv"
+    sheet.write_text(
+        "aa,bb,right (y/n),correction (bb)\n{},{},y".format(*planted.pairs("aa", "bb")[5]), "utf-8"
+    )
+    better = apply_review(shared, sheet, tmp_path / "better").folder
+    assert all(path.stat().st_mode & stat.S_IWUSR for path in [better, *better.rglob("*")])
+    assert {path.name for path in tmp_path.iterdir()} == {"shared", "s.csv", "better"}
 
 
 def test_a_language_joins_from_text(trained_run, tmp_path):

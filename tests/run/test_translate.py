@@ -8,6 +8,7 @@ import pytest
 
 from mlm_clwe.cli.main import main
 from mlm_clwe.io.lexicon import read_lexicon
+from mlm_clwe.run.run import load
 from tests.run.spaces import ENGLISH, GERMAN, planted_run, planted_spaces, write_run
 
 
@@ -46,6 +47,16 @@ def test_the_whole_lexicon_reads_back_as_a_dictionary(folder, tmp_path, name):
     assert list(read_lexicon(tmp_path / name).pairs) == list(zip(ENGLISH, GERMAN, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [("Dog.", ["dog"]), ("«dog»,", ["dog"]), ("dog,horse", ["dog", "horse"]), ("=", ["="])],
+)
+def test_a_query_is_cut_as_the_corpus_was(folder, query, words):
+    run = load(folder)
+    assert run.translate(query) == [entry for word in words for entry in run.translate(word)]
+    assert [entry.source for entry in run.translate(query, top=1)] == words
+
+
 def test_a_formula_stays_text(folder, capsys):
     main(["translate", folder, "=", "--top", "1", "--format", "csv"])
     assert list(csv.reader(io.StringIO(capsys.readouterr().out)))[1][:2] == ["'=", "'@"]
@@ -71,6 +82,7 @@ def test_bad_requests_get_one_line(folder, tmp_path, monkeypatch, capsys):
         ([], "--all"),
         (["dog", "--to", "fr"], "no language 'fr'"),
         (["--all", "--out", str(tmp_path / "edited.tsv")], "exists already"),
+        (["--all", "--out", str(tmp_path / "draft.lift")], ".lift files cannot be written"),
     ]:
         with pytest.raises(SystemExit, match="1"):
             main(["translate", folder, *arguments])
