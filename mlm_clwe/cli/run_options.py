@@ -45,7 +45,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> Config:
     """The run's `Config`. Entries of `more` that are None are left to the other sources."""
-    from mlm_clwe.run.stored_config import run_config
+    from mlm_clwe.run.stored_config import run_config, with_paths
 
     given = {
         "out": arguments.out,
@@ -59,7 +59,7 @@ def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> Con
     }
     overrides = {name: value for name, value in given.items() if value is not None}
     overrides |= parse_settings(arguments.set)
-    values = gather_values(overrides, arguments.preset, arguments.config)
+    values = gather_values(overrides, arguments.preset, with_paths(arguments.config))
     if arguments.dictionary:
         languages = run_config(values, arguments.resume).languages
         values["data.dictionaries"] = parse_dictionaries(arguments.dictionary, languages)
