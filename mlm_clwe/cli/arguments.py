@@ -66,13 +66,17 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
             help=f"{summary} (default: {default})" if default else summary,
         )
     group.add_argument(
+        "--dictionary-encoding", metavar="NAME", help="of all the dictionaries (default: utf-8)"
+    )
+    group.add_argument(
         "--workers", type=int, metavar="N", help="processes that tokenise (default: all cores)"
     )
 
 
 def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The fields of `CorpusSettings` that the user gave."""
-    options: dict[str, Any] = {} if arguments.workers is None else {"workers": arguments.workers}
+    single = {name: getattr(arguments, name) for name in ("dictionary_encoding", "workers")}
+    options: dict[str, Any] = {name: value for name, value in single.items() if value is not None}
     for name in _CORPUS_OPTIONS:
         if given := getattr(arguments, name):
             values = dict(_language_and_value(name, text) for text in given)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from functools import cache
 from typing import Any
 
 from mlm_clwe.cli.main import verb_parser
@@ -73,15 +74,16 @@ def main(arguments: list[str]) -> None:
 
 
 def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
-    from mlm_clwe.evaluation.spaces import pair_languages
+    from mlm_clwe.evaluation.spaces import pair_languages, sides_of
     from mlm_clwe.io.lexicon import read_lexicon
     from mlm_clwe.sentences.texts import read_labelled, read_texts
 
     # The small files come first, since large vector files take a while.
     encoding = options.encoding
     languages = pair_languages(options.vectors, (options.source, options.target))
+    spaces = cache(lambda: open_spaces(options.vectors, options, options.max_words))
     gold, seed = (
-        read_lexicon(path, encoding, languages) if path else None
+        read_lexicon(path, encoding, languages, lambda: sides_of(spaces())) if path else None
         for path in (options.dictionary, options.seed_dictionary)
     )
     parallel = [read_texts(path, encoding, options.documents) for path in options.parallel or ()]
@@ -92,7 +94,7 @@ def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
         spelling=options.spelling,
         approximate=options.approximate,
     )
-    pair = open_spaces(options.vectors, options, options.max_words)
+    pair = spaces()
 
     scores: dict[str, Any] = {"source": pair[0].language, "target": pair[1].language}
     if gold is not None:

@@ -28,14 +28,13 @@ def main(arguments: list[str]) -> None:
     add("--map-words", type=int, default=500, metavar="N", help="of each language (default: 500)")
     options = parser.parse_args(arguments)
 
-    from mlm_clwe.io.lexicon import read_lexicon
+    from mlm_clwe.evaluation.spaces import open_lexicon, open_pair
     from mlm_clwe.run.run import Run
 
     run = Run(options.run)
     source, target = run.direction(options.source, options.target)
-    gold = options.dictionary and read_lexicon(
-        options.dictionary, options.encoding, (source, target)
-    )
+    pair = open_pair(run, languages=(source, target))
+    gold = options.dictionary and open_lexicon(options.dictionary, pair, options.encoding)
 
     from mlm_clwe.report.page import write_report
 

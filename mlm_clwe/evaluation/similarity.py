@@ -13,7 +13,7 @@ from mlm_clwe.evaluation.spaces import Vectors, open_pair
 from mlm_clwe.evaluation.statistics import percent
 from mlm_clwe.io.files import PathLike
 from mlm_clwe.io.lexicon import word_finder
-from mlm_clwe.io.word_lists import WordRow, read_word_rows
+from mlm_clwe.io.word_lists import WordRow, read_word_table
 
 _FEWEST_PAIRS = 3
 
@@ -30,9 +30,10 @@ def word_similarity(
 ) -> dict[str, Any]:
     """Spearman's correlation with a file of `word, word, rating` rows, over the covered rows."""
     left, right = open_pair(source, target)
-    rows, unusable = read_word_rows(ratings, encoding, (left.language, right.language))
-    if unusable:
-        raise ClweError(f"{ratings}, {unusable[0]}")
+    table = read_word_table(ratings, encoding, (left.language, right.language))
+    if table.unusable:
+        raise ClweError(f"{ratings}, {table.unusable[0]}")
+    rows = table.rows
     find_left, find_right = (word_finder(s.embeddings.words, s.policy) for s in (left, right))
     cosines, rated = [], []
     for row in rows:

@@ -9,7 +9,7 @@ import numpy as np
 from mlm_clwe.embeddings import Embeddings, check_one_space
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike
-from mlm_clwe.io.lexicon import Lexicon, Match, read_lexicon
+from mlm_clwe.io.lexicon import Lexicon, Match, Side, read_lexicon
 from mlm_clwe.io.vector_files import language_of, read_vectors
 from mlm_clwe.run.run import Run, load
 from mlm_clwe.text.policy import TextPolicy
@@ -95,12 +95,19 @@ def _is_file(source: Run | PathLike) -> bool:
 
 
 def match_dictionary(dictionary: Lexicon | PathLike, source: Space, target: Space) -> Match:
-    lexicon = open_lexicon(dictionary, (source.language, target.language))
+    lexicon = open_lexicon(dictionary, (source, target))
     words = source.embeddings.words, target.embeddings.words
     return lexicon.match(*words, source.policy, target.policy)
 
 
-def open_lexicon(dictionary: Lexicon | PathLike, languages: Sequence[str]) -> Lexicon:
+def open_lexicon(
+    dictionary: Lexicon | PathLike, spaces: Sequence[Space], encoding: str | None = None
+) -> Lexicon:
     if isinstance(dictionary, Lexicon):
         return dictionary
-    return read_lexicon(dictionary, languages=languages)
+    languages = [space.language for space in spaces]
+    return read_lexicon(dictionary, encoding, languages, lambda: sides_of(spaces))
+
+
+def sides_of(spaces: Sequence[Space]) -> list[Side]:
+    return [(space.embeddings.words, space.policy) for space in spaces]

@@ -11,7 +11,7 @@ from mlm_clwe.evaluation.ranking import Ranking, rank, select_rows
 from mlm_clwe.evaluation.spaces import Space, Vectors, match_dictionary, open_lexicon, open_pair
 from mlm_clwe.evaluation.statistics import bootstrap_interval, percent
 from mlm_clwe.io.files import PathLike
-from mlm_clwe.io.lexicon import Lexicon, Match, word_finder
+from mlm_clwe.io.lexicon import Lexicon, Match, read_lexicon, word_finder
 from mlm_clwe.retrieval.settings import RetrievalSettings, Rule
 from mlm_clwe.run.answers import Answers
 from mlm_clwe.run.run import Run
@@ -50,7 +50,7 @@ def evaluate(
     settings = RetrievalSettings(retrieval) if isinstance(retrieval, str) else retrieval
     left, right = open_pair(source, target, languages)
     given = seed_dictionary or _given_pairs(left, right)
-    seed = open_lexicon(given, (left.language, right.language))
+    seed = open_lexicon(given, (left, right))
     match = match_dictionary(dictionary, left, right)
     ranking = _rank_match(left, right, match, closed_list, depth, settings, device)
     hits, answers = ranking.hits(), match.answers()
@@ -154,9 +154,11 @@ def evaluate_lexicon(
     `languages` decide the letter case, and which of two headed columns is the source.
     """
     policies = [TextPolicy(language) for language in languages]
-    proposed, truth = (
-        open_lexicon(given, languages).normalised(*policies) for given in (induced, gold)
+    lexicons = (
+        given if isinstance(given, Lexicon) else read_lexicon(given, languages=languages)
+        for given in (induced, gold)
     )
+    proposed, truth = (lexicon.normalised(*policies) for lexicon in lexicons)
     sources = {source for source, _ in truth.pairs}
     judged = {pair for pair in proposed.pairs if pair[0] in sources}
     if not judged:

@@ -1,26 +1,42 @@
 """Bilingual word lists, and how they meet two vocabularies."""
 
 import logging
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 
 import numpy as np
 
 from mlm_clwe.errors import ClweError
+from mlm_clwe.io.entries import (
+    is_doubted,
+    is_placeholder,
+    senses,
+    without_notes,
+    without_punctuation,
+)
 from mlm_clwe.io.files import PathLike
-from mlm_clwe.io.word_lists import read_word_rows
+from mlm_clwe.io.scores import row_chances
+from mlm_clwe.io.word_lists import Fit, read_word_table
 from mlm_clwe.text.policy import TextPolicy
 
 logger = logging.getLogger(__name__)
 
 MISSING_CAUSES = ("multi_word", "source_missing", "translation_missing", "both_missing")
-# A semicolon or comma, unless it stands in a number or in brackets.
-_SENSE_BREAK = re.compile(r"(?:;|,(?!\d))(?![^(]*\))")
+MAX_ROW_PAIRS = 1000
+LIKELY, CERTAIN = 0.5, 0.9  # the chances from which a pair teaches, and is given as an answer
 _LISTED = 10
+_TAG_MARKS = set("/:|#_")
 
+Pair = tuple[str, str]
 Finder = Callable[[str], int | None]
+Side = tuple[Sequence[str], TextPolicy]
+"""A language's words, the most frequent first, and how text becomes them."""
+
+
+class NoPairFound(ClweError):
+    """Which may mean no more than that the vocabularies were a sample."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +60,12 @@ class Match:
 class Lexicon:
     """Many-to-many (source, target) pairs, each listed once."""
 
-    pairs: Sequence[tuple[str, str]]
+    pairs: Sequence[Pair]
     name: str = "the dictionary"
     unusable: Sequence[str] = ()
     """The lines of its file that hold no pair, each with the cause."""
+    chances: Mapping[Pair, float] = field(default_factory=dict)
+    """Of being right, for the pairs that the file doubts by a score, rank or question mark."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", tuple(dict.fromkeys((s, t) for s, t in self.pairs)))
@@ -56,12 +74,31 @@ class Lexicon:
         return len(self.pairs)
 
     def reversed(self) -> "Lexicon":
-        return replace(self, pairs=[(target, source) for source, target in self.pairs])
+        return self._respelt(lambda source, target: (target, source))
 
     def normalised(self, source: TextPolicy, target: TextPolicy) -> "Lexicon":
         """The same pairs in the spelling that the policies give to a corpus."""
-        pairs = [(source.normalise(s), target.normalise(t)) for s, t in self.pairs]
-        return replace(self, pairs=pairs)
+        return self._respelt(lambda s, t: (source.normalise(s), target.normalise(t)))
+
+    def _respelt(self, change: Callable[[str, str], Pair]) -> "Lexicon":
+        chances = {change(*pair): chance for pair, chance in self.chances.items()}
+        return replace(self, pairs=[change(*pair) for pair in self.pairs], chances=chances)
+
+    def likely(self) -> "Lexicon":
+        """Without the pairs that its own scores or ranks speak against."""
+        if not (unlikely := [pair for pair, chance in self.chances.items() if chance < LIKELY]):
+            return self
+        message = (
+            f"{self.name}: by their score or rank, {len(unlikely):,} of {len(self):,} pairs are "
+            f"not a word's best or have a chance under {LIKELY}, such as {show_pairs(unlikely)}"
+        )
+        advice = "remove the columns of numbers to use every row"
+        if len(unlikely) == len(self):
+            raise ClweError(f"{message}; {advice}")
+        logger.warning("%s. They are left out; %s", message, advice)
+        pairs = [pair for pair in self.pairs if self.chances.get(pair, 1) >= LIKELY]
+        chances = {pair: self.chances[pair] for pair in pairs if pair in self.chances}
+        return replace(self, pairs=pairs, chances=chances)
 
     def match(
         self,
@@ -77,7 +114,7 @@ class Lexicon:
         source_policy = source_policy or TextPolicy()
         find_source = word_finder(source_words, source_policy)
         find_target = word_finder(target_words, target_policy or TextPolicy())
-        entries: dict[int | str, list[tuple[str, str]]] = {}
+        entries: dict[int | str, list[Pair]] = {}
         for pair in self.pairs:
             row = find_source(pair[0])
             key = source_policy.normalise(pair[0]) if row is None else row
@@ -86,10 +123,10 @@ class Lexicon:
         found = _find_pairs(self.pairs, find_source, find_target)
         self._check_direction(found, _find_pairs(self.reversed().pairs, find_source, find_target))
         if not found:
-            raise ClweError(
-                f"{self.name}: none of its {len(self)} pairs, such as {_show(self.pairs)}, is in "
-                f"the vocabularies ({', '.join(source_words[:4])} ... and "
-                f"{', '.join(target_words[:4])} ...); are its columns swapped, or other languages?"
+            raise NoPairFound(
+                f"{self.name}: none of its {len(self)} pairs, such as {show_pairs(self.pairs)}, "
+                f"is in the vocabularies ({', '.join(source_words[:4])} ... and "
+                f"{', '.join(target_words[:4])} ...); {_why_none(source_words, target_words)}"
             )
         missing: dict[str, list[str]] = {cause: [] for cause in MISSING_CAUSES}
         for key, pairs in entries.items():
@@ -97,7 +134,7 @@ class Lexicon:
                 missing[_cause(pairs, isinstance(key, int), find_target)].append(pairs[0][0])
         return Match(np.array(list(dict.fromkeys(found.values())), dtype=np.int64), missing)
 
-    def _check_direction(self, *readings: dict[tuple[str, str], tuple[int, int]]) -> None:
+    def _check_direction(self, *readings: dict[Pair, tuple[int, int]]) -> None:
         # A word that is its own translation fits both ways, so it is no evidence.
         straight, swapped = (
             [p for p in found if p[0].lower() != p[1].lower()] for found in readings
@@ -106,7 +143,7 @@ class Lexicon:
             raise ClweError(
                 f"{self.name}: the columns look swapped: {len(straight)} pairs are in the "
                 f"vocabularies as written, but {len(swapped)} the other way round, such as "
-                f"{_show(swapped)}; swap the columns or the languages"
+                f"{show_pairs(swapped)}; swap the columns or the languages"
             )
 
 
@@ -120,32 +157,80 @@ def word_finder(words: Sequence[str], policy: TextPolicy) -> Finder:
 
 
 def read_lexicon(
-    path: PathLike, encoding: str | None = None, languages: Sequence[str] = ()
+    path: PathLike,
+    encoding: str | None = None,
+    languages: Sequence[str] = (),
+    sides: Callable[[], Sequence[Side]] | None = None,
 ) -> Lexicon:
     """Read two columns of words; each sense in a cell such as `run; flee` makes a pair.
 
-    A header that names both `languages` (source, target) decides which column is which.
+    A header that names both `languages` (source, target) decides which column is which. Among
+    more columns without such a header, the vocabularies do; only then is `sides` called for them.
     """
-    rows, unusable = read_word_rows(path, encoding, languages)
+    table = read_word_table(path, encoding, languages, _fit(sides) if sides else None)
+    scored, unusable = row_chances(table), list(table.unusable)
+    chances: dict[Pair, float] = {}
+    for row in table.rows:
+        firsts, seconds = senses(row.first), senses(row.second)
+        if len(firsts) * len(seconds) > MAX_ROW_PAIRS:
+            raise ClweError(
+                f"{path}, line {row.line}: {len(firsts)} by {len(seconds)} senses make more than "
+                f"the limit of {MAX_ROW_PAIRS:,} pairs in a row"
+            )
+        pairs = [pair for pair in product(firsts, seconds) if not _either(is_placeholder, pair)]
+        if not pairs:
+            unusable.append(
+                f"line {row.line}: no translation: {f'{row.first} {row.second}'[:60]!r}"
+            )
+        for pair in pairs:
+            chance = min(scored.get(row.line, 1), LIKELY if _either(is_doubted, pair) else 1)
+            chances[pair] = max(chance, chances.get(pair, 0))
     for problem in unusable[:_LISTED]:
         logger.warning("%s, %s (skipped)", path, problem)
     if len(unusable) > _LISTED:
         logger.warning("%s: %d more lines skipped", path, len(unusable) - _LISTED)
-    if not rows:
+    if not chances:
         raise ClweError(f"{path}: holds no word pairs")
-    pairs = [pair for row in rows for pair in product(senses(row.first), senses(row.second))]
-    return Lexicon(pairs, str(path), tuple(unusable))
+    doubted = {pair: chance for pair, chance in chances.items() if chance < 1}
+    return Lexicon(list(chances), str(path), tuple(unusable), doubted)
 
 
-def senses(cell: str) -> list[str]:
-    senses = [sense.strip() for sense in _SENSE_BREAK.split(cell) if sense.strip()]
-    # A comma that divides nothing is part of the word: MUSE lists `however,`.
-    return senses if len(senses) > 1 else [cell.rstrip("; ") or cell]
+def _either(holds: Callable[[str, str], bool], pair: Pair) -> bool:
+    return holds(*pair) or holds(*reversed(pair))
+
+
+def _fit(sides: Callable[[], Sequence[Side]]) -> Fit:
+    finders = cache(lambda: [word_finder(*side) for side in sides()])
+
+    @cache
+    def row_of(side: int, cell: str) -> int | None:
+        return finders()[side](without_punctuation(without_notes(senses(cell)[0])))
+
+    def fit(entries: list[Pair]) -> int:
+        rows = [
+            (row_of(0, first), row_of(1, second)) for first, second in entries if first != second
+        ]
+        found = [pair for pair in rows if None not in pair]
+        # Different words count, since a column such as the part of speech repeats a few.
+        return min(len({pair[side] for pair in found}) for side in (0, 1))
+
+    return fit
+
+
+def _why_none(*vocabularies: Sequence[str]) -> str:
+    for words in vocabularies:
+        tagged = [word for word in words[:100] if _TAG_MARKS.intersection(word[1:])]
+        if 2 * len(tagged) > len(words[:100]):
+            return (
+                f"the vectors' words carry a prefix or tag, as in {tagged[0]!r}: save each "
+                "language's rows in a file of its own, with the words alone"
+            )
+    return "are its columns swapped, or other languages?"
 
 
 def _find_pairs(
-    pairs: Sequence[tuple[str, str]], find_source: Finder, find_target: Finder
-) -> dict[tuple[str, str], tuple[int, int]]:
+    pairs: Sequence[Pair], find_source: Finder, find_target: Finder
+) -> dict[Pair, tuple[int, int]]:
     return {
         pair: (source, target)
         for pair in pairs
@@ -154,7 +239,7 @@ def _find_pairs(
     }
 
 
-def _cause(pairs: list[tuple[str, str]], source_found: bool, find_target: Finder) -> str:
+def _cause(pairs: list[Pair], source_found: bool, find_target: Finder) -> str:
     if all(" " in source + target for source, target in pairs):
         return "multi_word"
     if source_found:
@@ -163,5 +248,5 @@ def _cause(pairs: list[tuple[str, str]], source_found: bool, find_target: Finder
     return "source_missing" if target_found else "both_missing"
 
 
-def _show(pairs: Sequence[tuple[str, str]]) -> str:
+def show_pairs(pairs: Sequence[Pair]) -> str:
     return ", ".join(f"{source} → {target}" for source, target in pairs[:3])

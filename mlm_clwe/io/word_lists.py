@@ -1,36 +1,33 @@
-"""Find the two word columns in a table as people save it: any separator, headers, scores."""
+"""Find the header and the two word columns of a table."""
 
-import csv
 import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import PathLike, read_lines
-from mlm_clwe.io.tables import from_spreadsheet
+from mlm_clwe.io.cells import Rows, read_cells
+from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.language_names import major_names, names_of
 
 logger = logging.getLogger(__name__)
 
-MAX_ROW_CHARACTERS = 10_000
-
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"(?<=[\s;])([-+]?\d+),(\d+)")
-_OPEN_CELL = re.compile(r'(^|[\t,;])"[^"\t]+$')
-_CLOSING_CELL = re.compile(r'[^"\t]+"($|[\t,;])')
-_CELL_LINES = 8
+NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _HEADER_ROWS = 6
+_MOST_COLUMNS, _SAMPLED_ROWS = 30, 1000  # among which, and by which, two columns are chosen
 _LABELS = re.compile(
     r"(source|target|src|tgt|trg|word|headword|lemma|lexeme|term|translation|gloss|meaning"
-    r"|language|lang|english|german|french|spanish|italian|portuguese|dutch|russian|czech|polish"
-    r"|finnish|swedish|turkish|arabic|hebrew|persian|hindi|chinese|japanese|korean|swahili)"
-    r"(e?s)?([ _-]?(word|term|language|lang))?|(word|language)[ _]?[12]"
+    r"|language|lang)s?|(word|language)[12]"
 )
-_LABEL_PAIRS = (("source", "target"), ("word", "translation"), ("word1", "word2"))
-_SCORE_LABELS = ("score", "rating", "similarity")
+_LABEL_ENDING = re.compile(r"(?<=\w)[ _-]?(word|term|language|lang)s?$")
+_SIDE_LABELS = (({"source", "src"}, {"target", "tgt", "trg"}), ({"word1"}, {"word2"}))
+_RATING_LABELS = ("score", "rating", "similarity")
+
+Fit = Callable[[list[tuple[str, str]]], int]
+"""How many of some (first, second) entries are words of the two languages."""
 
 
 @dataclass(frozen=True)
@@ -40,21 +37,34 @@ class WordRow:
     second: str
     score: str
     """The cell that is headed as a score, or else the first number to the right of the words."""
+    numbers: dict[int, str]
+    """All its numbers, by column."""
 
 
-def read_word_rows(
-    path: PathLike, encoding: str | None = None, languages: Sequence[str] = ()
-) -> tuple[list[WordRow], list[str]]:
-    """The rows that hold two entries, and a description of each other row.
+@dataclass(frozen=True)
+class WordTable:
+    header: list[str]
+    """In lower case; empty if there is none."""
+    rows: list[WordRow]
+    unusable: list[str]
+    """A description of each row that does not hold two entries."""
 
-    A header that names both `languages` chooses the columns, in that order.
+
+def read_word_table(
+    path: PathLike,
+    encoding: str | None = None,
+    languages: Sequence[str] = (),
+    fit: Fit | None = None,
+) -> WordTable:
+    """A header that names both `languages` chooses the columns, in that order.
+
+    Failing that, `fit` chooses among more than two columns of words.
     """
-    lines = _records(read_lines(path, encoding, MAX_ROW_CHARACTERS))
-    separator = _find_separator(path, lines.values())
-    split = {number: split_cells(line, separator) for number, line in lines.items()}
-    rows = {number: cells for number, cells in split.items() if any(cells)}
-    codes = [language.lower() for language in languages if language]
-    header_line, header = _find_header(rows, {*codes, *re.split(r"[._-]", Path(path).stem)})
+    rows, separator = read_cells(path, encoding)
+    names = [names_of(language) for language in languages if language]
+    header_line, header = _find_header(
+        rows, set().union(*names), re.split("[._-]", Path(path).stem)
+    )
     if header and min(rows) < header_line:
         logger.info(
             "%s, line %d: read as the header, and all above it as a title", path, header_line
@@ -62,122 +72,125 @@ def read_word_rows(
     rows = {number: cells for number, cells in rows.items() if number > header_line}
     if not rows:
         raise ClweError(f"{path}: holds no word pairs")
-    first, second = _named_columns(header, codes) or _word_columns(path, rows)
+    columns = _named_columns(header, names) or _word_columns(path, header, rows)
+    width = max(len(header), max(columns) + 1)
+    if len(columns) > 2:
+        # Between spaces, a third word is more likely part of a phrase than a column.
+        columns = _choose(path, header, rows, columns, fit if header or separator != " " else None)
+    first, second = columns
 
-    headed_scores = [at for at, name in enumerate(header) if name in _SCORE_LABELS]
-    found: list[WordRow] = []
-    unusable = []
+    headed_scores = [at for at, name in enumerate(header) if name in _RATING_LABELS]
+    table = WordTable(header, [], [])
     for number, cells in rows.items():
-        cells += [""] * (max(first, second) + 1 - len(cells))
-        extra = {at: cell for at, cell in enumerate(cells) if cell and at not in (first, second)}
-        stray = [at for at, cell in extra.items() if not _NUMBER.fullmatch(cell)]
-        if cells[first] and cells[second] and all(at < len(header) for at in stray):
-            scores = headed_scores or [at for at in extra if at > second and at not in stray]
+        extra = {at: cell for at, cell in enumerate(cells) if cell and at not in columns}
+        numbers = {at: cell for at, cell in extra.items() if NUMBER.fullmatch(cell)}
+        stray = any(at >= width for at in extra.keys() - numbers.keys())
+        entries = _cell(cells, first), _cell(cells, second)
+        if all(entries) and not stray:
+            scores = headed_scores or [at for at in numbers if at > second]
             score = extra.get(scores[0], "") if scores else ""
-            found.append(WordRow(number, cells[first], cells[second], score))
-        elif found or header:
+            table.rows.append(WordRow(number, *entries, score, numbers))
+        elif table.rows or header:
             cause = "more than two entries" if stray else "no translation"
-            unusable.append(f"line {number}: {cause}: {lines[number].strip()[:60]!r}")
+            table.unusable.append(f"line {number}: {cause}: {separator.join(cells).strip()[:60]!r}")
         else:
             logger.info("%s, line %d: not a pair, so read as a title", path, number)
-    return found, unusable
+    return table
 
 
-def _records(lines: Iterable[str]) -> dict[int, str]:
-    """Filled lines by number. A line break in a quoted cell divides senses, as a semicolon does."""
-    records = {number: line for number, line in enumerate(lines, 1) if line.strip()}
-    for number in [number for number, line in records.items() if _OPEN_CELL.search(line)]:
-        for last in range(number + 1, number + _CELL_LINES):
-            if (
-                number in records
-                and records[number].count('"') % 2
-                and '"' in records.get(last, "")
-            ):
-                if _CLOSING_CELL.match(records[last]):
-                    parts = (records.pop(each, "") for each in range(number + 1, last + 1))
-                    records[number] = "; ".join([records[number], *parts])
-                break
-    return records
+def _cell(cells: list[str], at: int) -> str:
+    return cells[at] if at < len(cells) else ""
 
 
-def _find_separator(path: PathLike, lines: Collection[str]) -> str:
-    """Tab, semicolon or comma, if half of the lines have one outside quotes; else space."""
-    bare = [_DECIMAL_COMMA.sub(r"\1.\2", re.sub(r'"[^"\t]*"', "x", line)) for line in lines]
-    if 2 * sum("\t" in line.strip() for line in bare) >= len(bare):
-        return "\t"
-    # Between senses, as in "to run; flee", a space follows the mark: that settles a tie.
-    comma, semicolon = (
-        (
-            sum(mark in line for line in bare),
-            sum(mark in line.replace(f"{mark} ", "") for line in bare),
-        )
-        for mark in ",;"
-    )
-    if 2 * max(comma, semicolon)[0] < len(bare):
-        return " "
-    if comma == semicolon:
-        raise ClweError(
-            f"{path}: both commas and semicolons could separate the columns; "
-            "save it with tabs between them"
-        )
-    return "," if comma > semicolon else ";"
+def _find_header(rows: Rows, own_names: set[str], hints: list[str]) -> tuple[int, list[str]]:
+    """The one early row with two different labels: `word, translation`, but not `word, Wort`.
 
+    In the first row one is enough, if it names one of the languages or stands out by capitals.
+    """
+    known = own_names | major_names() | set(hints)
 
-def split_cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = re.sub(r"[ \t]+", " ", line.strip())
-    else:
-        line = re.sub(f'" +(?={separator}|$)', '"', line)
-    cells = line.split(separator)
-    # Between tabs or spaces, a quotation mark on its own is a word; in CSV, `","` is a comma.
-    if '"' in line and not (separator.isspace() and '"' in cells):
-        with suppress(csv.Error):  # a mark that quotes no whole cell belongs to the word
-            cells = next(
-                csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
-            )
-    return [from_spreadsheet(" ".join(cell.split())) for cell in cells]
+    def labels(names: list[str]) -> set[str]:
+        long_enough = (name for name in map(_label, names) if name[1:])
+        return {name for name in long_enough if name in known or _LABELS.fullmatch(name)}
 
-
-def _find_header(rows: dict[int, list[str]], codes: set[str]) -> tuple[int, list[str]]:
-    """The one early row with two different labels: `word, translation`, but not `word, Wort`."""
-    headers = []
-    for number, cells in list(rows.items())[:_HEADER_ROWS]:
-        names = [cell.lower().lstrip("# ") for cell in cells]
-        labels = {name for name in names if name[1:] and (name in codes or _LABELS.fullmatch(name))}
-        if len(labels) > 1:
-            headers.append((number, names))
+    wide = [(number, cells) for number, cells in rows.items() if sum(map(bool, cells)) > 1]
+    early = [(n, [cell.lower().lstrip("# ") for cell in cells]) for n, cells in wide[:_HEADER_ROWS]]
+    headers = [(number, names) for number, names in early if len(labels(names)) > 1]
+    if not headers and early and (first := labels(early[0][1])):
+        top, *rest = (all(cell[0].isupper() for cell in cells if cell) for _, cells in wide)
+        is_name = any(name[3:] for name in first & own_names)  # a bare code may be a word
+        if is_name or (top and 2 * sum(rest) < len(rest)):
+            return early[0]
     return headers[0] if len(headers) == 1 else (0, [])
 
 
-def _named_columns(header: list[str], codes: list[str]) -> tuple[int, int] | None:
-    for names in (codes, *_LABEL_PAIRS):
-        if len(set(names)) == 2 and set(names) <= set(header):
-            return header.index(names[0]), header.index(names[1])
-    # As in `English, part of speech, German, notes`.
-    labelled = [at for at, name in enumerate(header) if name in codes or _LABELS.fullmatch(name)]
-    return (labelled[0], labelled[1]) if len(labelled) == 2 else None
+def _label(name: str) -> str:
+    """`source` of `source word`, and `word1` of `word 1`."""
+    name = re.sub("[ _](?=[12]$)", "", name)
+    return name if _LABELS.fullmatch(name) else _LABEL_ENDING.sub("", name)
 
 
-def _word_columns(path: PathLike, rows: dict[int, list[str]]) -> tuple[int, int]:
-    """The columns that most rows fill with words; row numbers and scores are passed over."""
+def _named_columns(header: list[str], names: list[set[str]]) -> list[int]:
+    for sides in (names, *_SIDE_LABELS):
+        found = [[at for at, name in enumerate(header) if _label(name) in side] for side in sides]
+        columns = [at for places in found for at in places]
+        if len(found) == len(set(columns)) == 2 and all(found):
+            return columns
+    return []
+
+
+def _worded(cells: list[str]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if cell and not NUMBER.fullmatch(cell)]
+
+
+def _word_columns(path: PathLike, header: list[str], rows: Rows) -> list[int]:
+    """The columns that most rows fill with words, or under a header, any row.
+
+    Row numbers and scores are passed over.
+    """
 
     def layout(cells: list[str]) -> tuple[int, ...]:
-        filled = [at for at, cell in enumerate(cells) if cell]
-        words = [at for at in filled if not _NUMBER.fullmatch(cells[at])]
+        filled, words = [at for at, cell in enumerate(cells) if cell], _worded(cells)
         return tuple(words if len(words) > 1 else filled[:2])
 
-    layouts = {number: layout(cells) for number, cells in rows.items()}
-    counts = Counter(columns for columns in layouts.values() if len(columns) > 1)
+    counts = Counter(columns for columns in map(layout, rows.values()) if len(columns) > 1)
     if not counts:
         raise ClweError(
             f"{path}, line {min(rows)}: expected a word and its translation, "
             "with a tab, space, comma or semicolon between them"
         )
-    columns = max(counts, key=lambda columns: (counts[columns], -len(columns)))
-    if len(columns) > 2:
-        number = next(number for number in rows if layouts[number] == columns)
-        raise ClweError(
-            f"{path}, line {number}: {len(columns)} columns of words ({rows[number][:5]}); keep "
-            "two with a tab between them, or head the two with `source` and `target`"
+    usual = max(counts, key=lambda columns: (counts[columns], -len(columns)))
+    headed = {at for cells in rows.values() for at in _worded(cells[: len(header)])}
+    return sorted({*usual, *headed})
+
+
+def _choose(
+    path: PathLike, header: list[str], rows: Rows, columns: list[int], fit: Fit | None
+) -> list[int]:
+    """The two columns that fit the languages twice as well as any others."""
+    if fit and len(columns) <= _MOST_COLUMNS:
+        sample = list(rows.values())[:: len(rows) // _SAMPLED_ROWS + 1]
+        fits = Counter(
+            {
+                (first, second): fit(
+                    [(_cell(cells, first), _cell(cells, second)) for cells in sample]
+                )
+                for first, second in permutations(columns, 2)
+            }
         )
-    return columns[0], columns[1]
+        (best, most), (_, next_most) = fits.most_common(2)
+        if most > 2 * next_most:
+            shown = " and ".join(_cell(header, at) or f"column {at + 1}" for at in best)
+            logger.info("%s: reading %s, which hold the two languages' words", path, shown)
+            return list(best)
+    elif {"word", "translation"} <= set(header):
+        return [header.index("word"), header.index("translation")]
+    number, cells = max(rows.items(), key=lambda row: sum(map(bool, row[1])))
+    listed = ", ".join(
+        f"{_cell(header, at) or at + 1}: {_cell(cells, at)[:30]!r}"
+        for at in columns[:_MOST_COLUMNS]
+    )
+    raise ClweError(
+        f"{path}, line {number}: {len(columns)} columns of words ({listed}); keep "
+        "two with a tab between them, or head the two with `source` and `target`"
+    )

@@ -1,20 +1,21 @@
 """`align`: vector files or raw text in, a run folder out."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from mlm_clwe.corpus.known_pairs import match_with_hub
+from mlm_clwe.corpus.known_pairs import Languages, list_unused, match_with_hub, read_known
 from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder, format_suffix
-from mlm_clwe.io.lexicon import Lexicon, read_lexicon
+from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.io.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
 from mlm_clwe.io.yaml import write_yaml
 from mlm_clwe.mapping.fit import fit_recipe
@@ -35,7 +36,8 @@ def _read_dictionaries(
     given: Dictionary | Mapping[str, Dictionary] | None,
     languages: Sequence[str],
     recipe: Recipe,
-    corpus: CorpusSettings,
+    encoding: str,
+    vocabularies: Callable[[], Languages],
 ) -> dict[str, Lexicon]:
     hub, *others = languages
     if not isinstance(given, Mapping):
@@ -51,9 +53,9 @@ def _read_dictionaries(
             f"{missing[0]}=FILE, or choose a recipe that needs none, such as vecmap"
         )
     return {
-        language: source
+        language: source.likely()
         if isinstance(source, Lexicon)
-        else read_lexicon(Path(source), corpus.of(language)["encoding"], (hub, language))
+        else read_known(source, encoding, hub, language, vocabularies)
         for language, source in given.items()
     }
 
@@ -104,20 +106,24 @@ def align(
     corpus.check_languages(languages)
     check_new_folder(out)
     processor = choose_device(device)
-    lexicons = _read_dictionaries(dictionary, languages, plan, corpus)
+    starts = [each.start for each in check_sources(paths, corpus).values()] if text else []
+    # Large vector files take a while, so a dictionary is read first unless it needs their words.
+    vectors = cache(lambda: [_vectors(name, sources[name], corpus) for name in languages])
+    lexicons = _read_dictionaries(
+        dictionary, languages, plan, corpus.dictionary_encoding, lambda: starts or vectors()
+    )
 
     with atomic_folder(out) as folder, torch.random.fork_rng([]):
         if text:
-            check_sources(paths, corpus)
             corpora = prepare_corpora(paths, corpus, folder / TOKENS)
             known = match_with_hub(lexicons, corpora)
             inputs = vectors_from_text(corpora, plan.vectors, known, seed)
             for each in inputs if plan.vectors.model != "counts" else ():
                 write_vectors(each, folder / MONOLINGUAL / f"{each.language}.vec")
         else:
-            corpora = None
-            inputs = [_vectors(name, sources[name], corpus) for name in languages]
+            corpora, inputs = None, vectors()
             known = match_with_hub(lexicons, inputs)
+        list_unused(lexicons, corpora or inputs, folder)
 
         torch.manual_seed(seed)
         maps, records = fit_recipe(inputs, plan, known, processor)

@@ -10,7 +10,7 @@ import torch
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.corpus import Corpus, same_words
-from mlm_clwe.corpus.known_pairs import match_with_hub
+from mlm_clwe.corpus.known_pairs import list_unused, match_with_hub
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.lm.checkpoint import Checkpoint, Progress
@@ -45,6 +45,7 @@ def finish(config: Config, device: torch.device) -> Run:
         summary = _summary(config, corpora, checkpoint.progress if checkpoint else None)
         if lexicons := known_pairs(config):
             known_answers(lexicons, corpora).save(folder)
+            list_unused(lexicons, corpora, folder)
             if config.stages.cross_validation:
                 known = match_with_hub(lexicons, corpora)
                 summary["known_pairs"] = cross_validate(corpora, known, config, device)

@@ -11,7 +11,7 @@ import torch
 from mlm_clwe.anchors.induce import induce_anchors
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.corpus.known_pairs import Pairs
+from mlm_clwe.corpus.known_pairs import Pairs, certain_pairs
 from mlm_clwe.evaluation.ranking import rank
 from mlm_clwe.evaluation.statistics import percent
 from mlm_clwe.io.lexicon import Lexicon, Match
@@ -26,12 +26,10 @@ logger = logging.getLogger(__name__)
 
 def known_answers(lexicons: Mapping[str, Lexicon], corpora: Sequence[Corpus]) -> Answers:
     """The pairs as look-ups and reviews know them."""
-    answers, hub = Answers(), corpora[0]
-    for corpus in (each for each in corpora if each.language in lexicons):
-        for word, translation in (
-            lexicons[corpus.language].normalised(hub.policy, corpus.policy).pairs
-        ):
-            answers.add(hub.language, word, corpus.language, translation, True)
+    answers, hub = Answers(), corpora[0].language
+    for language, lexicon in lexicons.items():
+        for word, translation in certain_pairs(lexicon, corpora, language):
+            answers.add(hub, word, language, translation, True)
     return answers
 
 

@@ -96,7 +96,7 @@ def _accuracy(
     from mlm_clwe.evaluation.translation import evaluate
 
     pair = open_pair(run, languages=(source, target))
-    gold = open_lexicon(dictionary, (source, target))
+    gold = open_lexicon(dictionary, pair)
     scores = evaluate(*pair, gold)
     answers = match_dictionary(gold, *pair).answers()
     own, other = run[source], run[target]

@@ -17,12 +17,13 @@ import torch
 from mlm_clwe.config import Config, build_config, flatten
 from mlm_clwe.corpus.cache import load_corpus
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.corpus.known_pairs import match_with_hub, words_to_keep
+from mlm_clwe.corpus.known_pairs import UNUSED_PAIRS, list_unused, match_with_hub, words_to_keep
 from mlm_clwe.corpus.prepare import check_sources, prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, format_suffix
+from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.io.vector_files import SUFFIXES
 from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.method import learn_embeddings
@@ -53,14 +54,15 @@ def _config(run: Run, changes: dict[str, Any]) -> Config:
 
 
 def _train_pair(
-    hub: Corpus, config: Config, folder: Path, scratch: Path
+    hub: Corpus, config: Config, lexicons: Mapping[str, Lexicon], folder: Path, scratch: Path
 ) -> tuple[list[Embeddings], Answers, dict[str, Any]]:
     """The two languages' vectors, the known pairs, and their cross-validated scores."""
-    (language,), lexicons = config.languages, read_dictionaries(config, hub.language)
+    (language,) = config.languages
     kept = words_to_keep(lexicons, [hub.language, language])
     prepare_corpora(config.data.corpora, config.corpus, scratch, kept)
     corpora = [hub, load_corpus((scratch / language).rename(folder / TOKENS / language))]
     known, scores = match_with_hub(lexicons, corpora), {}
+    list_unused(lexicons, corpora, folder)
     pair = learn_embeddings(corpora, config, known)
     if known and config.stages.cross_validation:
         scores = cross_validate(corpora, known, config, analysis_device(config.device))
@@ -116,12 +118,13 @@ def add_language(
         }
         changes = {"data": inputs, "corpus": asdict(corpus), "trainer.accelerator": device}
         config = _config(run, flatten(changes) | flatten(settings or {}))
-        check_sources(config.data.corpora, config.corpus)
+        start = check_sources(config.data.corpora, config.corpus)[language].start
+        lexicons = read_dictionaries(config, [text, start])
 
     with derived_folder(run, out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:
         logger.info("Aligning %s with %s", language, hub)
         if text:
-            pair, known, scores = _train_pair(text, config, folder, Path(scratch))
+            pair, known, scores = _train_pair(text, config, lexicons, folder, Path(scratch))
         else:
             aligned = align(
                 {hub: run[hub], language: source},
@@ -132,6 +135,8 @@ def add_language(
                 corpus=corpus,
                 device=device,
             )
+            for path in aligned.folder.glob(UNUSED_PAIRS.format(language)):
+                path.rename(folder / path.name)
             pair, known, scores = _in_memory(aligned.folder), Answers(), {}
         answers = Answers.load(folder)
         answers.update(known)

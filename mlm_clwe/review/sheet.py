@@ -4,8 +4,9 @@ import logging
 import re
 
 from mlm_clwe.errors import ClweError
+from mlm_clwe.io.cells import is_workbook, read_workbook
+from mlm_clwe.io.entries import is_doubted, is_placeholder, senses, without_notes
 from mlm_clwe.io.files import PathLike, read_lines
-from mlm_clwe.io.lexicon import senses
 from mlm_clwe.io.tables import check_new_table, parse_csv, write_csv
 from mlm_clwe.report.examples import example_sentences
 from mlm_clwe.review.questions import choose_questions
@@ -82,32 +83,64 @@ def _columns(run: Run, place: str, header: list[str]) -> tuple[str, str, list[in
     return *_direction(run, known[source], known[target]), columns
 
 
-def read_review_sheet(run: Run, path: PathLike, encoding: str | None = None) -> Answers:
-    """A correction rejects the suggestion beside it, unless that is marked right as well."""
-    lines = list(read_lines(path, encoding))
+def _rows(path: PathLike, encoding: str | None) -> list[tuple[int, list[str]]]:
+    """Line numbers and cells, from the header on."""
+    cells = list(read_workbook(path).items()) if is_workbook(path) else []
+    lines = (
+        [" ".join(row) for _, row in cells]
+        if is_workbook(path)
+        else list(read_lines(path, encoding))
+    )
     start = next((at for at, line in enumerate(lines) if RIGHT in line.lower()), None)
     if start is None:
         raise ClweError(f"{path}: no header with the column `{RIGHT}`; is it a review sheet?")
-    (line, header), *rows = parse_csv(path, lines, start)
+    return cells[start:] or list(parse_csv(path, lines, start))
+
+
+def _corrections(cell: str, word: str) -> list[str]:
+    """Without the marks for "I do not know", and without guesses, such as `hund?`."""
+    given = filter(None, senses(cell.replace("\n", ";")))
+    sure = (each for each in given if not is_placeholder(each, word) and not is_doubted(each, word))
+    return list(map(without_notes, sure))
+
+
+def read_review_sheet(run: Run, path: PathLike, encoding: str | None = None) -> Answers:
+    """A correction rejects the suggestion beside it, unless that is marked right as well."""
+    (line, header), *rows = _rows(path, encoding)
     source, target, columns = _columns(run, f"{path}, line {line}", header)
-    answers = Answers()
+    marks: dict[tuple[str, str], dict[bool, int]] = {}  # a line that says so
     for line, cells in rows:
         word, suggestion, mark, correction = ("".join(cells[at : at + 1]) for at in columns)
-        if mark.lower() not in (*_MARKS, "", "?"):
+        if mark and mark.lower() not in _MARKS and not is_placeholder(mark, RIGHT):
             raise ClweError(
                 f"{path}, line {line}: {mark[:40]!r} under `{RIGHT}` is neither y nor n; "
                 f"a better translation belongs under `correction ({target})`"
             )
-        right = _MARKS.get(mark.lower(), False if correction else None)
+        if not mark and correction.lower() in _MARKS:
+            logger.warning(
+                f"{path}, line {line}: {correction!r} looks like a mark in the wrong column, so "
+                f"the row is skipped; if it is the translation, put n under `{RIGHT}`"
+            )
+            continue
+        better = _corrections(correction, word)
+        right = _MARKS.get(mark.lower(), False if better and not mark else None)
         if right is None:
             continue
-        if not word or not (suggestion or correction):
+        if not word or not (suggestion or better):
             raise ClweError(f"{path}, line {line}: an answer without its word or translation")
-        said = {suggestion: right} | dict.fromkeys(senses(correction.replace("\n", ";")), True)
-        word = run.policy(source).normalise(word)
-        for translation in filter(None, said):
-            spelt = run.policy(target).normalise(translation)
-            answers.add(source, word, target, spelt, said[translation])
+        said = {suggestion: right} | dict.fromkeys(better, True)
+        spelt = {run.spell(each, target): said[each] for each in filter(None, said)}
+        for translation, verdict in spelt.items():
+            marks.setdefault((run.spell(word, source), translation), {})[verdict] = line
+    answers = Answers()
+    for (word, translation), lines in marks.items():
+        if len(lines) == 1:
+            answers.add(source, word, target, translation, True in lines)
+        else:
+            logger.warning(
+                f"{path}: line {lines[True]} accepts {word} → {translation} and line "
+                f"{lines[False]} rejects it, so it has no answer"
+            )
     if not answers:
         raise ClweError(f"{path}: no row has an answer; put y or n under `{RIGHT}`, and save it")
     return answers

@@ -1,29 +1,41 @@
 """A run folder under way: what it holds, who may write to it, and with which settings."""
 
+import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from mlm_clwe.config import Config, Values
 from mlm_clwe.corpus.cache import LANGUAGES_FILE, load_corpus
-from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.corpus import Corpus, Vocabulary
+from mlm_clwe.corpus.known_pairs import match_with_hub, read_known
 from mlm_clwe.corpus.prepare import Estimate, check_sources, check_unchanged
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import check_new_folder, read_json, write_json
-from mlm_clwe.io.lexicon import Lexicon, read_lexicon
-from mlm_clwe.run.layout import CHECKPOINT, CONFIG, KNOWN, PATHS, SUMMARY, TOKENS
+from mlm_clwe.io.lexicon import Lexicon, NoPairFound
+from mlm_clwe.run.layout import ANCHORS, CHECKPOINT, CONFIG, KNOWN, PATHS, SUMMARY, TOKENS
 from mlm_clwe.run.stored_config import CLASS_SETTINGS, read_config, save_config
 from mlm_clwe.text.languages import language_codes
 
-KnownPairs = dict[str, list[list[str]]]  # for each language, [hub word, own word]
+logger = logging.getLogger(__name__)
+
+# For each language, rows of a hub word, an own word and, if the dictionary doubts it, a chance.
+KnownPairs = dict[str, list[list[Any]]]
 _LOCK, _PARTIAL = ".lock", ".*.partial"
 
 # Prefixes of setting names. The text and the dictionaries are compared by content instead.
-_MAY_CHANGE = ("out", "data.", "corpus.workers", "training.checkpoint_minutes", "trainer.")
+_MAY_CHANGE = (
+    "out",
+    "data.",
+    "corpus.workers",
+    "corpus.dictionary_encoding",
+    "training.checkpoint_minutes",
+    "trainer.",
+)
 _FIXED_BY_PREPARE = ("seed", "stages.anchors", "corpus.", "anchors.")
 
 
@@ -56,16 +68,35 @@ def check_inputs(config: Config) -> CheckedInputs:
             f"not with {min(unknown)}"
         )
     sizes = check_sources(config.data.corpora, config.corpus)
-    lexicons = read_dictionaries(config, languages[0])
-    known = {name: [list(pair) for pair in each.pairs] for name, each in lexicons.items()}
+    lexicons = read_dictionaries(config, [each.start for each in sizes.values()])
+    if not Path(config.out, ANCHORS).exists():  # or else they have met the whole text already
+        check_dictionaries(lexicons, list(sizes.values()))
+    known = {
+        name: [
+            [*pair, each.chances[pair]] if pair in each.chances else [*pair] for pair in each.pairs
+        ]
+        for name, each in lexicons.items()
+    }
     return CheckedInputs(sizes, known)
 
 
-def read_dictionaries(config: Config, hub: str) -> dict[str, Lexicon]:
+def check_dictionaries(lexicons: Mapping[str, Lexicon], sizes: Sequence[Estimate]) -> None:
+    """The checks that they will meet later, on the start of each corpus."""
+    try:
+        match_with_hub(lexicons, [each.start for each in sizes])
+    except NoPairFound as error:
+        if all(each.start.counts.sum() >= each.tokens for each in sizes):
+            raise
+        logger.warning("Going by the start of the texts, %s", error)
+
+
+def read_dictionaries(config: Config, vocabularies: Sequence[Vocabulary]) -> dict[str, Lexicon]:
+    """The hub's vocabulary comes first."""
     if config.data.dictionaries and not config.stages.anchors:
         raise ClweError("a dictionary enters through the anchors; set stages.anchors=true")
+    encoding, hub = config.corpus.dictionary_encoding, vocabularies[0].language
     return {
-        language: read_lexicon(path, config.corpus.of(language)["encoding"], (hub, language))
+        language: read_known(path, encoding, hub, language, lambda: vocabularies)
         for language, path in config.data.dictionaries.items()
     }
 
@@ -111,10 +142,12 @@ def stored_corpus(folder: Path, language: str) -> Corpus | None:
 
 
 def known_pairs(config: Config) -> dict[str, Lexicon]:
-    return {
-        language: Lexicon(read_json(config.folder / KNOWN)[language], path)
-        for language, path in config.data.dictionaries.items()
-    }
+    lexicons = {}
+    for language, path in config.data.dictionaries.items():
+        rows = read_json(config.folder / KNOWN)[language]
+        chances = {(row[0], row[1]): row[2] for row in rows if row[2:]}
+        lexicons[language] = Lexicon([row[:2] for row in rows], path, chances=chances)
+    return lexicons
 
 
 def changed_settings(before: Values, now: Values, among: tuple[str, ...] = ("",)) -> list[str]:

@@ -84,6 +84,10 @@ class Run:
         """Cut text into words exactly as the run's corpus was cut."""
         return self.policy(language).tokenise(text)
 
+    def spell(self, word: str, language: str) -> str:
+        """The form in which the vocabulary holds a user's word, or would hold it."""
+        return self._language(language).spell(word)
+
     def vector(self, word: str, language: str) -> np.ndarray:
         """The vector of any word. An unseen word borrows from the words that are spelt like it,
         and is zero if there are none."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from mlm_clwe.errors import ClweError
+from mlm_clwe.io.cells import split_cells
 from mlm_clwe.io.files import PathLike, read_lines
 from mlm_clwe.io.tables import parse_csv
-from mlm_clwe.io.word_lists import split_cells
 from mlm_clwe.text.policy import TextPolicy
 
 Row = tuple[int, list[str]]  # a line number, and cells

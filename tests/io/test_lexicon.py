@@ -1,6 +1,7 @@
 import gzip
 import unicodedata
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -41,6 +42,10 @@ SAVED_FORMS = {
     "quoted with tabs": lines('"{s}"\t"{t}"'),
     "header": "source\ttarget\n" + lines("{s}\t{t}"),
     "header of languages": "English,German\n" + lines("{s},{t}"),
+    "header of languages in the other order": "german,english\n" + lines("{t},{s}"),
+    "header with a name of its own": "english,deutsch\n" + lines("{s},{t}"),
+    "header that stands out": "Word,Deutsch\n" + lines("{s},{t}"),
+    "header of three languages": "English,German,French\n" + lines("{s},{t},mot"),
     "header of codes": "en;de\n" + lines("{s};{t}"),
     "header in the other order": "de\ten\n" + lines("{t}\t{s}"),
     "header over more columns": "pos,source,target,note\n" + lines("noun,{s},{t},seen"),
@@ -86,7 +91,7 @@ def test_pairs_that_resemble_a_header_are_kept(read, text):
 
 
 _words = st.sampled_from(
-    [*",;\"'=-#.(", "=ka", "'=x", "'tis", "so,", "2", "1,000", "word", "source"]
+    [*",;\"'=#", "-ka", "=ka", "'=x", "'tis", "so,", "2", "1,000", "word", "source"]
 )
 
 
@@ -137,6 +142,11 @@ def test_unusable_entries_are_listed(read, caplog):
         ("source,target\n", "holds no word pairs"),
         ("dog\ncat\n", "line 1: expected a word and its translation"),
         (lines("{s}\tnoun\t{t}"), "line 1: 3 columns of words"),
+        (
+            "Word,Deutsch,Meaning\n" + lines("{s},{t},a thing"),
+            "word: 'dog', deutsch: 'hund', meaning",
+        ),
+        ("a,b," * 16 + "c\t" + "d;e;" * 16, "line 1: 33 by 32 senses.*limit of 1,000"),
         ("a, " * 4000, "line 1: longer than the limit of 10,000"),
         ("a,b;c\nd;e,f\n", "both commas and semicolons"),
     ],
@@ -179,3 +189,85 @@ def test_swapped_columns_are_refused_even_when_some_pairs_fit():
 def test_no_usable_pair_shows_examples():
     with pytest.raises(ClweError, match="chien → perro.*dog, street.*swapped"):
         Lexicon([("chien", "perro")]).match(ENGLISH, GERMAN)
+
+
+def sides():
+    return [(ENGLISH, TextPolicy()), (GERMAN, TextPolicy())]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Word,Deutsch,Meaning\n" + lines("{s},{t},a kind of {s}"),
+        "Word,Deutsch,Translation\n" + lines("{s},{t},chose{n}") + "cat,,chat\n" * 9,
+        lines("{t}\tword\t{s}"),
+    ],
+)
+def test_the_vocabularies_choose_among_more_columns(read, text):
+    assert read(text, sides=sides).pairs == PAIRS
+
+
+def test_columns_that_fit_equally_are_listed(read):
+    with pytest.raises(ClweError, match="3 columns of words"):
+        read(lines("{s}\t{t}\t{t}"), sides=sides)
+
+
+@pytest.mark.parametrize(
+    ("header", "numbers"),
+    [
+        ("", ["0.9", "0.6", "0.95", "0.1"]),
+        ("", ["-0.02", "-9.5", "-0.1", "-13"]),
+        ("", ["0.02", "9.5", "0.1", "13.1"]),
+        ("", ["1", "2", "1", "2"]),
+        ("", ["120", "3", "40", "2"]),
+        ("source\ttarget\tAnteil\n", ["90%", "5%", "97,5 %", "1%"]),
+        ("source\ttarget\tRang\n", ["1", "2", "1", "2"]),
+        ("source\ttarget\trank\tconfidence\n", ["1\t0.9", "2\t0.1", "1\t1", "2\t0.0"]),
+    ],
+)
+def test_only_a_words_best_row_is_likely(read, header, numbers):
+    rows = ["dog\thund", "dog\tder", "word\twort", "word\tdas"]
+    lexicon = read(header + "".join(f"{a}\t{b}\n" for a, b in zip(rows, numbers, strict=True)))
+    assert len(lexicon) == 4
+    assert lexicon.likely().pairs == (("dog", "hund"), ("word", "wort"))
+
+
+def test_a_poor_best_row_is_not_likely_and_page_numbers_are_no_scores(read):
+    assert read("dog hund 0.8\nword das 0.2").likely().chances == {("dog", "hund"): 0.8}
+    assert len(read("dog hund 0.8\nword das 0.2").likely()) == 1
+    assert read("source,target,page\n" + lines("{s},{t},1{n}")).likely().pairs == PAIRS
+    assert read(lines("{n},{s},{t}")).likely().pairs == PAIRS
+    with pytest.raises(ClweError, match="remove the columns of numbers"):
+        read("word das 0.2").likely()
+
+
+def test_marks_of_doubt_are_no_translations(read):
+    lexicon = read("dog\thund?\nwho?\twer?\n?\t?\ncat\t??\nrun\t–\nlove\t#NAME?\n")
+    assert lexicon.pairs == (("dog", "hund?"), ("who?", "wer?"), ("?", "?"))
+    assert lexicon.chances == {("dog", "hund?"): 0.5}
+    assert len(lexicon.unusable) == 3
+
+
+def test_a_workbook_is_read(tmp_path, caplog):
+    book, path = openpyxl.Workbook(), tmp_path / "list.xlsx"
+    for row in [
+        ["My words"],
+        [],
+        [None, "No.", "English", "German"],
+        [None, 1, "dog", "hund\nköter"],
+    ]:
+        book.active.append(row)
+    for row in PAIRS[2:]:
+        book.active.append([None, 2, *row])
+    book.create_sheet("verbs").append(["flee", "laufen"])
+    book.save(path)
+    assert read_lexicon(path).pairs == PAIRS
+    assert "not 'verbs'" in caplog.text
+    path.write_text("dog,hund")
+    with pytest.raises(ClweError, match="list.xlsx: damaged"):
+        read_lexicon(path)
+
+
+def test_tags_on_the_vectors_words_are_named():
+    with pytest.raises(ClweError, match="prefix or tag, as in '/c/en/dog'"):
+        Lexicon(PAIRS).match([f"/c/en/{word}" for word in ENGLISH], GERMAN)

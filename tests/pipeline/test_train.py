@@ -2,6 +2,7 @@ import csv
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from mlm_clwe.evaluation.translation import evaluate
 from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.train import train
+from mlm_clwe.run.answers import Answers
 from mlm_clwe.run.run import load
 from tests.conftest import TINY
 
@@ -202,3 +204,22 @@ def test_a_dry_run_reads_the_dictionary(pair, tmp_path, capsys):
     with pytest.raises(SystemExit):
         main(["train", *sources(pair), "--out", "r", "--dry-run", "--dictionary", missing])
     assert missing in capsys.readouterr().err
+
+
+def test_a_dry_run_refuses_swapped_columns(planted, pair, tmp_path, capsys):
+    file = tmp_path / "known.tsv"
+    file.write_text("".join(f"{b}\t{a}\n" for a, b in planted.pairs("aa", "bb")), "utf-8")
+    with pytest.raises(SystemExit):
+        main(["train", *sources(pair), "--out", "r", "--dry-run", "--dictionary", str(file)])
+    assert "look swapped" in capsys.readouterr().err
+
+
+def test_a_dictionary_has_its_own_encoding_and_its_scores_last(planted, pair, tmp_path):
+    (a, b), (c, d) = planted.pairs("aa", "bb")[10:12]
+    file, texts = tmp_path / "known.tsv", {name: tmp_path / name for name in pair}
+    file.write_text(f"{a}\t{b}\t0.95\n{a}\t{d}\t0.05\n{c}\t{d}\t0.6\n", "utf-8")
+    for name, path in texts.items():
+        path.write_text(Path(pair[name]).read_text("utf-8"), "utf-16")
+    settings = {"stages.lstm": False, "stages.cross_validation": False, "corpus.encoding": "utf-16"}
+    run = train(texts, tmp_path / "run", dictionaries={"bb": file}, settings=settings)
+    assert Answers.load(run.folder).between("aa", "bb") == {a: {b: True}}

@@ -1,5 +1,6 @@
 import csv
 
+import openpyxl
 import pytest
 
 from mlm_clwe.errors import ClweError
@@ -65,6 +66,30 @@ def test_a_sheet_as_spreadsheets_save_it(run, tmp_path, content):
 def test_a_bad_sheet_names_the_cause(run, tmp_path, content, message):
     with pytest.raises(ClweError, match=message):
         read(run, tmp_path, content)
+
+
+def test_a_sheet_saved_as_a_workbook(run, tmp_path):
+    book = openpyxl.Workbook()
+    for row in csv.reader(SHEET.splitlines()):
+        book.active.append(row)
+    book.save(tmp_path / "sheet.xlsx")
+    assert read_review_sheet(run, tmp_path / "sheet.xlsx").between("en", "de") == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "e1,d1,,?",
+        "e1,d1,,–",
+        "e1,d1,,d2?",
+        "e1,d1,?,d2",
+        "e1,d1,,OK",
+        "e1,d1,y,\ne1,d1,n,",
+        "horse,der,n,-",
+    ],
+)
+def test_doubt_is_no_answer(run, tmp_path, rows):
+    assert read(run, tmp_path, SHEET + rows).between("en", "de") == ANSWERS
 
 
 def test_doubtful_content_words_are_asked_first_and_settled_ones_never(tmp_path):

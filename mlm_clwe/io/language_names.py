@@ -1,0 +1,42 @@
+"""Languages as headers and file names call them, by ISO 639."""
+
+import re
+from functools import cache
+
+
+def _primary(code: str) -> str:
+    return re.split("[-_]", code)[0].lower()
+
+
+def _plain(name: str) -> str:
+    return name.partition(" (")[0].lower()  # as in "Swahili (macrolanguage)"
+
+
+def names_of(code: str) -> set[str]:
+    """The code and the English names of its language, in lower case."""
+    from iso639 import Lang, is_language
+
+    if not is_language(_primary(code), ("pt1", "pt2b", "pt3")):
+        return {code.lower()}
+    language = Lang(_primary(code))
+    return {code.lower(), *map(_plain, [language.name, *language.other_names()])}
+
+
+@cache
+def major_names() -> set[str]:
+    """Of the languages with a two-letter code. Many other names are ordinary words too."""
+    from iso639 import iter_langs
+
+    return {_plain(language.name) for language in iter_langs() if language.pt1}
+
+
+def code_in_name(stem: str) -> str | None:
+    """The part of a file's name that is a language code: `tr` of `wiki.tr` or `vectors-tr`."""
+    from iso639 import is_language
+
+    dotted, pieces = stem.split("."), re.split("[._-]", stem)
+    # Most strings of three letters are the code of some language, so those of two come first.
+    for parts, kind in ((dotted, "pt1"), (dotted, "pt3"), (pieces, "pt1")):
+        if found := [part for part in parts if is_language(_primary(part), kind)]:
+            return found[0]
+    return None
