@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,8 @@ from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction, add_text_options, open_spaces
 from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
+
+logger = logging.getLogger(__name__)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -97,6 +100,9 @@ def _score_vectors(options: argparse.Namespace) -> dict[str, Any]:
     pair = spaces()
 
     scores: dict[str, Any] = {"source": pair[0].language, "target": pair[1].language}
+    if options.max_words in (len(space.embeddings) for space in pair):
+        scores["max_words"] = options.max_words
+        logger.info("--max-words %d is a cut-off: later words count as missing", options.max_words)
     if gold is not None:
         from mlm_clwe.evaluation.translation import evaluate
 

@@ -12,6 +12,7 @@ _LABELS = {
     "mrr": "MRR",
     "map": "MAP",
     "f1": "F1",
+    "max_words": "cut-off (--max-words)",
     "p_at_1_all_queries": "P@1, missing words counted wrong",
     "without_identical": "without identical pairs",
     "hubness_nn": "hubness, nearest neighbour",
@@ -33,10 +34,12 @@ def _rows(scores: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, objec
         elif key in ("without_identical", "unseen"):
             yield _part(label, value)
         elif key == "missing":
+            where = " or beyond the cut-off" * ("max_words" in scores)
             for cause, lost in value.items():
                 if lost["queries"]:
                     examples = ", ".join(lost["examples"][:5])
-                    yield f"not scored: {cause.replace('_', ' ')}", lost["queries"], examples
+                    reason = cause.replace("_", " ") + where * cause.endswith("missing")
+                    yield f"not scored: {reason}", lost["queries"], examples
         elif isinstance(value, dict):
             yield from _rows(value, f"{label}: ")
         elif not key.endswith("_interval"):

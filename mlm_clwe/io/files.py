@@ -61,21 +61,28 @@ def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def read_lines(
-    path: PathLike, encoding: str | None = None, limit: int = MAX_LINE_CHARACTERS
+    path: PathLike,
+    encoding: str | None = None,
+    limit: int = MAX_LINE_CHARACTERS,
+    errors: str = "strict",
 ) -> Iterator[str]:
     """Yield every line, blank ones too, without its ending. Only LF, CRLF and CR end a line."""
     with open_binary(path) as file:
-        yield from decode_lines(file, path, encoding, limit)
+        yield from decode_lines(file, path, encoding, limit, errors)
 
 
 def decode_lines(
-    file: IO[bytes], path: PathLike, encoding: str | None = None, limit: int = MAX_LINE_CHARACTERS
+    file: IO[bytes],
+    path: PathLike,
+    encoding: str | None = None,
+    limit: int = MAX_LINE_CHARACTERS,
+    errors: str = "strict",
 ) -> Iterator[str]:
     """`read_lines` for a file that is already open; `path` is for the messages."""
     encoding = encoding or "utf-8"
     advice = "if it is text, save it as UTF-8 or name its encoding with --encoding"
     try:
-        text = io.TextIOWrapper(file, encoding)
+        text = io.TextIOWrapper(file, encoding, errors)
     except LookupError:
         raise ClweError(f"--encoding: {encoding!r} is not a known text encoding") from None
     number = 0

@@ -177,7 +177,9 @@ def read_lexicon(
                 f"{path}, line {row.line}: {len(firsts)} by {len(seconds)} senses make more than "
                 f"the limit of {MAX_ROW_PAIRS:,} pairs in a row"
             )
-        pairs = [pair for pair in product(firsts, seconds) if not _either(is_placeholder, pair)]
+        pairs = list(product(firsts, seconds))
+        if row.line not in scored:  # in a program's table, `-` is a token like any other
+            pairs = [pair for pair in pairs if not _either(is_placeholder, pair)]
         if not pairs:
             unusable.append(
                 f"line {row.line}: no translation: {f'{row.first} {row.second}'[:60]!r}"

@@ -9,7 +9,7 @@ from mlm_clwe.io.word_lists import WordTable
 
 # The most telling first. Under any other header, whole numbers are more likely pages or dates.
 _HIGHER_IS_BETTER = (
-    r"conf(idence)?|(log.?)?(p|prob|probability)",
+    r"conf(idence)?|(log.?)?(prob|probability|p(?=$|\())",
     r"score|weight|similarity|cosine",
 )
 _COUNT, _LOWER_IS_BETTER = r"count|freq(uency)?|votes", r"rank|cost|distance"
@@ -26,14 +26,14 @@ def row_chances(table: WordTable) -> dict[int, float]:
     words: dict[str, list[int]] = {}
     for row in table.rows:
         words.setdefault(row.first, []).append(row.line)
-    label, values = _score_column(table, list(words.values()))
+    at, label, values = _score_column(table, list(words.values()))
     groups = _by_word(values, list(words.values()))
     chances = None if re.fullmatch(f"{_LOWER_IS_BETTER}|{_COUNT}", label) else _as_chances(values)
-    is_labelled = any(re.fullmatch(pattern, label) for pattern in _LABELS)
     # Without a label, the order tells: a table lists the best first.
-    ascends = not chances and not is_labelled and all(each == sorted(each) for each in groups)
+    ascends = not chances and not label and all(each == sorted(each) for each in groups)
     choose = min if ascends or re.fullmatch(_LOWER_IS_BETTER, label) else max
-    found = {}
+    # A score such as NaN vouches for nothing. An empty cell is of a row that the user added.
+    found = {row.line: 0.0 for row in table.rows if at in row.others}
     for lines in words.values():
         if scored := [line for line in lines if line in values]:
             best = choose(values[line] for line in scored)
@@ -46,29 +46,32 @@ def _by_word(values: Column, words: Sequence[list[int]]) -> list[list[float]]:
     return [[values[line] for line in lines if line in values] for lines in words]
 
 
-def _score_column(table: WordTable, words: Sequence[list[int]]) -> tuple[str, Column]:
+def _score_column(table: WordTable, words: Sequence[list[int]]) -> tuple[int | None, str, Column]:
+    """Its place, its label if that tells anything, and its numbers."""
+    header = dict(enumerate(table.header))
     columns: dict[int, dict[int, float]] = {}
     for row in table.rows:
-        for at, cell in row.numbers.items():
-            with suppress(ValueError):  # such as a date
+        for at, cell in row.others.items():
+            with suppress(ValueError):
                 value = float(cell.rstrip("% ").replace(",", ".").replace("−", "-"))
-                columns.setdefault(at, {})[row.line] = value / (100 if "%" in cell else 1)
-    labels = dict(enumerate(table.header))
+                if math.isfinite(value):
+                    scale = 100 if "%" in cell + header.get(at, "") else 1
+                    columns.setdefault(at, {})[row.line] = value / scale
     for pattern in _LABELS:
         for at, values in columns.items():
-            if re.fullmatch(pattern, labels.get(at, "")):
-                return labels[at], values
-    filled = [values for values in columns.values() if 2 * len(values) > len(table.rows)]
-    for values in filled:
+            if label := re.match(rf"({pattern})\b", header.get(at, "")):
+                return at, label[0], values
+    filled = {at: values for at, values in columns.items() if 2 * len(values) > len(table.rows)}
+    for at, values in filled.items():
         if not all(value.is_integer() for value in values.values()):
-            return "", values
-    for values in filled:
+            return at, "", values
+    for at, values in filled.items():
         numbers = list(values.values())
         are_row_numbers = numbers == sorted(set(numbers))
         are_ranks = all(each[:2] == [1, 2] for each in _by_word(values, words))
-        if are_ranks or not (table.header or are_row_numbers):
-            return "", values
-    return "", {}
+        if are_ranks or not (header or are_row_numbers):
+            return at, "", values
+    return None, "", {}
 
 
 def _as_chances(values: Column) -> Column | None:

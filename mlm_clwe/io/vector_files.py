@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,21 @@ from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io import vector_formats
 from mlm_clwe.io.files import PathLike, atomic_write, check_writable_format, format_suffix
+from mlm_clwe.io.language_names import code_in_name
 from mlm_clwe.text.policy import TextPolicy
 
 SUFFIXES = {"text": ".vec", "binary": ".bin", "numpy": ".npz"}
 
 logger = logging.getLogger(__name__)
 _SEPARATOR = re.compile(r"[ \t\n\r]")
+_FEWEST_TO_TELL_ORDER = 10
 
 
 def language_of(path: PathLike) -> str:
-    """A file's language is by default the start of its name, as in `tr.vec`."""
-    return Path(path).name.partition(".")[0]
+    """The code in a file's name, as in `wiki.tr.vec`, or else the start of the name."""
+    name = Path(path).name
+    stem = name[: name.lower().rfind(suffix)] if (suffix := format_suffix(path)) else name
+    return code_in_name(stem) or name.partition(".")[0]
 
 
 def _format_of(path: PathLike) -> str:
@@ -31,16 +36,29 @@ def _format_of(path: PathLike) -> str:
 
 
 def _blocks(path: Path, encoding: str | None) -> Iterator[vector_formats.Block]:
-    if _format_of(path) == "numpy":
-        return vector_formats.numpy_blocks(path)
-    if _format_of(path) == "binary":
-        return vector_formats.binary_blocks(path, encoding)
-    return vector_formats.text_blocks(path, encoding)
+    try:
+        if _format_of(path) == "numpy":
+            yield from vector_formats.numpy_blocks(path)
+        elif _format_of(path) == "binary":
+            yield from vector_formats.binary_blocks(path, encoding)
+        else:
+            yield from vector_formats.text_blocks(path, encoding)
+    except ClweError:
+        if path.is_file() and (cause := vector_formats.other_format(path)):
+            raise ClweError(f"{path}: {cause}") from None
+        raise
 
 
 def _spell(word: str, policy: TextPolicy | None) -> str:
     """Published files have words of invisible characters alone, which must not become empty."""
     return (policy.normalise(word).strip(" ") or word) if policy else word
+
+
+def is_alphabetical(words: Sequence[str]) -> bool:
+    """Nearly, since sorting differs between programs. Numbered words, as in tests, do not count."""
+    spelt = [word.lower() for word in words if not any(map(str.isdigit, word))]
+    falls = sum(first > second for first, second in pairwise(spelt))
+    return len(spelt) >= _FEWEST_TO_TELL_ORDER and falls < 0.05 * len(spelt)
 
 
 def check_finite(place: PathLike, words: Sequence[str], matrix: np.ndarray) -> None:
@@ -69,12 +87,12 @@ def read_vectors(
         raise ClweError(f"{path}: a .npy file holds no words; use a .vec, .bin or .npz file")
     kept: dict[str, None] = {}
     data = bytearray()  # grows in place, so the matrix is never held twice
-    repeats = 0
-    for words, matrix in _blocks(path, encoding):
+    repeats, broken, blocks = 0, 0, _blocks(path, encoding)
+    for words, matrix in blocks:
         rows = []
         for row, word in enumerate(_spell(word, policy) for word in words):
-            if word in kept:
-                repeats += 1
+            if not word or word in kept:
+                broken, repeats = broken + (not word), repeats + bool(word)
                 continue
             kept[word] = None
             rows.append(row)
@@ -85,9 +103,19 @@ def read_vectors(
             check_finite(path, [words[row] for row in rows], matrix)
             data += matrix.astype(np.float32, order="C", copy=False).data
         if len(kept) == max_words:
+            if is_alphabetical(list(kept)) and (words[rows[-1] + 1 :] or next(blocks, None)):
+                raise ClweError(
+                    f"{path}: its words are in alphabetical order, so keeping the first "
+                    f"{max_words:,} would drop all after {words[rows[-1]]!r}; sort its rows by "
+                    "frequency, or raise the cut-off (--max-vocab, --max-words) to take them all"
+                )
             break
     if not kept:
         raise ClweError(f"{path}: holds no vectors")
+    if broken:
+        logger.warning(
+            "%s: skipped %d words that are blank or cut inside a character", path, broken
+        )
     if repeats:
         logger.warning("%s: dropped %d repeated words, keeping the first of each", path, repeats)
     matrix = np.frombuffer(data, np.float32).reshape(len(kept), -1)

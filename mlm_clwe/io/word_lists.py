@@ -15,7 +15,7 @@ from mlm_clwe.io.language_names import major_names, names_of
 
 logger = logging.getLogger(__name__)
 
-NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _HEADER_ROWS = 6
 _MOST_COLUMNS, _SAMPLED_ROWS = 30, 1000  # among which, and by which, two columns are chosen
 _LABELS = re.compile(
@@ -37,8 +37,8 @@ class WordRow:
     second: str
     score: str
     """The cell that is headed as a score, or else the first number to the right of the words."""
-    numbers: dict[int, str]
-    """All its numbers, by column."""
+    others: dict[int, str]
+    """Its other filled cells, by column."""
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,13 @@ def read_word_table(
     table = WordTable(header, [], [])
     for number, cells in rows.items():
         extra = {at: cell for at, cell in enumerate(cells) if cell and at not in columns}
-        numbers = {at: cell for at, cell in extra.items() if NUMBER.fullmatch(cell)}
-        stray = any(at >= width for at in extra.keys() - numbers.keys())
+        numbers = [at for at, cell in extra.items() if _NUMBER.fullmatch(cell)]
+        stray = any(at >= width and at not in numbers for at in extra)
         entries = _cell(cells, first), _cell(cells, second)
         if all(entries) and not stray:
             scores = headed_scores or [at for at in numbers if at > second]
             score = extra.get(scores[0], "") if scores else ""
-            table.rows.append(WordRow(number, *entries, score, numbers))
+            table.rows.append(WordRow(number, *entries, score, extra))
         elif table.rows or header:
             cause = "more than two entries" if stray else "no translation"
             table.unusable.append(f"line {number}: {cause}: {separator.join(cells).strip()[:60]!r}")
@@ -140,7 +140,7 @@ def _named_columns(header: list[str], names: list[set[str]]) -> list[int]:
 
 
 def _worded(cells: list[str]) -> list[int]:
-    return [at for at, cell in enumerate(cells) if cell and not NUMBER.fullmatch(cell)]
+    return [at for at, cell in enumerate(cells) if cell and not _NUMBER.fullmatch(cell)]
 
 
 def _word_columns(path: PathLike, header: list[str], rows: Rows) -> list[int]:

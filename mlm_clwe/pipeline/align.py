@@ -1,5 +1,6 @@
 """`align`: vector files or raw text in, a run folder out."""
 
+import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +17,14 @@ from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, atomic_folder, check_new_folder, format_suffix
 from mlm_clwe.io.lexicon import Lexicon
-from mlm_clwe.io.vector_files import SUFFIXES, check_finite, read_vectors, write_vectors
+from mlm_clwe.io.vector_files import (
+    SUFFIXES,
+    check_finite,
+    is_alphabetical,
+    read_vectors,
+    write_vectors,
+)
+from mlm_clwe.io.vector_formats import NotVectors
 from mlm_clwe.io.yaml import write_yaml
 from mlm_clwe.mapping.fit import fit_recipe
 from mlm_clwe.mapping.recipe import Recipe, load_recipe, name_of
@@ -28,6 +36,8 @@ from mlm_clwe.settings import Seed, checked
 from mlm_clwe.tensors import choose_device
 from mlm_clwe.text.languages import language_codes
 from mlm_clwe.text.policy import TextPolicy
+
+logger = logging.getLogger(__name__)
 
 Dictionary = Lexicon | PathLike
 
@@ -66,11 +76,17 @@ def _vectors(language: str, source: Embeddings | PathLike, corpus: CorpusSetting
         check_finite(language, source.words, source.matrix)
         return replace(source.head(options["max_vocab"]), language=language)
     try:
-        return read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
-    except ClweError as error:
+        vectors = read_vectors(source, language, options["max_vocab"], policy, options["encoding"])
+    except NotVectors as error:
         if format_suffix(source) in SUFFIXES.values():
             raise
         raise ClweError(f"{error}; if this is raw text and not vectors, add --text") from None
+    if is_alphabetical(vectors.words):
+        logger.warning(
+            f"{source}: its words are in alphabetical order, and the recipes take the first rows "
+            "for the commonest words; sort its rows by frequency if the alignment is poor"
+        )
+    return vectors
 
 
 def align(

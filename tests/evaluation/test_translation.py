@@ -131,6 +131,12 @@ def test_the_table_shows_every_measure(files, capsys, monkeypatch):
         assert row in table
 
 
+def test_a_cut_off_is_named_beside_the_missing_words(files, capsys, monkeypatch):
+    monkeypatch.chdir(files[0])
+    main(["evaluate", "aa.vec", "bb.vec", "--dictionary", "gold.tsv", "--max-words", "10"])
+    assert "both missing or beyond the cut-off" in capsys.readouterr().out
+
+
 def test_the_pairs_that_a_run_was_given_count_as_its_seed(tmp_path):
     run, answers = write_run(tmp_path / "run", numbered_pair(20, noise=0.1)), Answers()
     answers.add("aa", "a1", "bb", "b1", True)

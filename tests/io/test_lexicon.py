@@ -91,7 +91,7 @@ def test_pairs_that_resemble_a_header_are_kept(read, text):
 
 
 _words = st.sampled_from(
-    [*",;\"'=#", "-ka", "=ka", "'=x", "'tis", "so,", "2", "1,000", "word", "source"]
+    [*",;\"'=-#.(", "=ka", "'=x", "'tis", "so,", "2", "1,000", "word", "source"]
 )
 
 
@@ -221,6 +221,7 @@ def test_columns_that_fit_equally_are_listed(read):
         ("", ["1", "2", "1", "2"]),
         ("", ["120", "3", "40", "2"]),
         ("source\ttarget\tAnteil\n", ["90%", "5%", "97,5 %", "1%"]),
+        ("source\ttarget\tConfidence (%)\n", ["90", "NaN", "97", "#DIV/0!"]),
         ("source\ttarget\tRang\n", ["1", "2", "1", "2"]),
         ("source\ttarget\trank\tconfidence\n", ["1\t0.9", "2\t0.1", "1\t1", "2\t0.0"]),
     ],

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io import vector_formats
-from mlm_clwe.io.vector_files import SUFFIXES, read_vectors, write_vectors
+from mlm_clwe.io.vector_files import SUFFIXES, language_of, read_vectors, write_vectors
 from mlm_clwe.text.policy import TextPolicy
 
 CLEAN = "3 2\nthe 0.5 -1\nété 1e-3 2.25\n2 3 4\n"
@@ -124,7 +124,7 @@ def test_the_first_duplicate_is_kept_and_the_rest_counted(tmp_path, caplog):
     [
         ("", "holds no vectors"),
         ("0 300\n", "holds no vectors"),
-        ("3 2\na 1 2\nb 3 4\n", "line 3: the header promises 3 rows, but there are 2"),
+        ("3 2\na 1 2\nb 3 4\n", "line 3: the header promises 3 rows, but there are 2;.* to 2"),
         ("1 2\na 1 2\nb 3 4\n", "line 3: the header promises 1 rows, but there are 2"),
         ("3 2\na 1 2\nb 3\nc 5 6\n", "line 3: 'b' has 1 numbers, not 2"),
         ("a 1 2\nb 3 4 5\n", "line 2: 'b' has 3 numbers, not 2"),
@@ -152,10 +152,46 @@ def test_bad_binary_names_the_cause(tmp_path):
         (b"2" + content[1:], "data follows the 2 rows"),
         (b"1 2\n" + b"x" * 20_000, "row 1: a word of over 10,000 bytes"),
         (content.replace(b"the", b"th\xff"), "row 1.*--encoding"),
+        (b"\x80\x04\x95\0\x8c\x1agensim.models.keyedvectors", "gensim model.*save_word2vec_format"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model"),
     ]:
         with pytest.raises(ClweError, match=message):
             read(tmp_path, damaged, "xx.bin")
+
+
+def test_binary_under_another_name_is_named(tmp_path):
+    with pytest.raises(ClweError, match="binary format, so its name must end in .bin"):
+        read(tmp_path, written(tmp_path, "binary"), "xx.w2v")
+
+
+@pytest.mark.parametrize("format", ["text", "binary"])
+@pytest.mark.parametrize("word", [b" ", "été".encode()[:-1], "猫猫".encode()[:-1]])
+def test_a_blank_or_cut_word_is_skipped_and_counted(tmp_path, caplog, format, word):
+    content = written(tmp_path, format).replace(b"the", word)
+    found = read(tmp_path, content, f"xx{SUFFIXES[format]}")
+    assert_same(found, Embeddings("xx", SAMPLE.words[1:], SAMPLE.matrix[1:]))
+    assert "skipped 1 words" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        ("wiki.tr.vec", "tr"),
+        ("cc.azb.300.vec.gz", "azb"),
+        ("vectors-tr.txt", "tr"),
+        ("pt-BR.vec", "pt-BR"),
+        ("mine.bin", "mine"),
+    ],
+)
+def test_the_language_is_the_code_in_the_name(name, language):
+    assert language_of(name) == language
+
+
+def test_an_alphabetical_file_is_not_cut_short(tmp_path):
+    content = "".join(f"{letter}{letter} 1 2\n" for letter in "abcdefghijklmnop")
+    assert len(read(tmp_path, content, max_words=16)) == 16
+    with pytest.raises(ClweError, match="alphabetical order.*after 'll'"):
+        read(tmp_path, content, max_words=12)
 
 
 def test_pickled_arrays_are_refused(tmp_path):
@@ -186,7 +222,7 @@ def test_a_cap_on_words_bounds_memory(tmp_path):
 
 @st.composite
 def embeddings(draw):
-    letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufeff")
+    letters = st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufeff\ufdd0")
     words = draw(st.lists(st.text(letters, min_size=1), min_size=1, max_size=8, unique=True))
     numbers = st.floats(width=32, allow_nan=False, allow_infinity=False)
     shape = (len(words), draw(st.integers(1, 5)))
