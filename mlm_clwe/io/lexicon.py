@@ -1,6 +1,7 @@
 """Bilingual word lists, and how they meet two vocabularies."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -208,13 +209,18 @@ def _fit(sides: Callable[[], Sequence[Side]]) -> Fit:
     def row_of(side: int, cell: str) -> int | None:
         return finders()[side](without_punctuation(without_notes(senses(cell)[0])))
 
-    def fit(entries: list[Pair]) -> int:
-        rows = [
-            (row_of(0, first), row_of(1, second)) for first, second in entries if first != second
+    def fit(entries: list[Pair]) -> float:
+        found = [
+            (source, target)
+            for first, second in entries
+            if first != second
+            and (source := row_of(0, first)) is not None
+            and (target := row_of(1, second)) is not None
         ]
-        found = [pair for pair in rows if None not in pair]
-        # Different words count, since a column such as the part of speech repeats a few.
-        return min(len({pair[side] for pair in found}) for side in (0, 1))
+        # A word counts once, as a column such as the part of speech repeats a few. A common one
+        # counts for more, as a text also holds stray words of its neighbours' languages.
+        rows = ({pair[side] for pair in found} for side in (0, 1))
+        return math.prod(sum((row + 100) ** -0.5 for row in side) for side in rows)
 
     return fit
 

@@ -26,8 +26,8 @@ _LABEL_ENDING = re.compile(r"(?<=\w)[ _-]?(word|term|language|lang)s?$")
 _SIDE_LABELS = (({"source", "src"}, {"target", "tgt", "trg"}), ({"word1"}, {"word2"}))
 _RATING_LABELS = ("score", "rating", "similarity")
 
-Fit = Callable[[list[tuple[str, str]]], int]
-"""How many of some (first, second) entries are words of the two languages."""
+Fit = Callable[[list[tuple[str, str]]], float]
+"""How well some (first, second) entries fit the two languages' words."""
 
 
 @dataclass(frozen=True)
@@ -170,15 +170,12 @@ def _choose(
     """The two columns that fit the languages twice as well as any others."""
     if fit and len(columns) <= _MOST_COLUMNS:
         sample = list(rows.values())[:: len(rows) // _SAMPLED_ROWS + 1]
-        fits = Counter(
-            {
-                (first, second): fit(
-                    [(_cell(cells, first), _cell(cells, second)) for cells in sample]
-                )
-                for first, second in permutations(columns, 2)
-            }
-        )
-        (best, most), (_, next_most) = fits.most_common(2)
+        entries = {at: [_cell(cells, at) for cells in sample] for at in columns}
+        fits = [
+            (fit(list(zip(entries[first], entries[second], strict=True))), (first, second))
+            for first, second in permutations(columns, 2)
+        ]
+        *_, (next_most, _), (most, best) = sorted(fits)
         if most > 2 * next_most:
             shown = " and ".join(_cell(header, at) or f"column {at + 1}" for at in best)
             logger.info("%s: reading %s, which hold the two languages' words", path, shown)

@@ -207,6 +207,12 @@ def test_the_vocabularies_choose_among_more_columns(read, text):
     assert read(text, sides=sides).pairs == PAIRS
 
 
+def test_stray_words_of_a_third_language_do_not_win_its_column(read):
+    german = [*GERMAN, *map(str, range(1000)), *(f"mot{n}" for n in range(4))]
+    vocabularies = [(ENGLISH, TextPolicy()), (german, TextPolicy())]
+    assert read(lines("{s},mot{n},{t}"), sides=lambda: vocabularies).pairs == PAIRS
+
+
 def test_columns_that_fit_equally_are_listed(read):
     with pytest.raises(ClweError, match="3 columns of words"):
         read(lines("{s}\t{t}\t{t}"), sides=sides)
