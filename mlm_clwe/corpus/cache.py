@@ -10,7 +10,7 @@ languages.json              the languages, in order
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from mlm_clwe.io.files import PathLike, atomic_write, read_json, read_lines, wri
 from mlm_clwe.text.languages import language_codes
 from mlm_clwe.text.policy import TextPolicy
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 LANGUAGES_FILE = "languages.json"
 
 _TOKENS_AT_ONCE = 1 << 21
@@ -42,6 +42,10 @@ class Record:
     sentences: int
     words: int
     size: int
+    others: list[str] = field(default_factory=list)
+    """The digests of the texts whose languages were left out of this one."""
+    revision: str = ""
+    """Of a dataset from the Hub."""
     version: int = CACHE_VERSION
 
 
@@ -79,14 +83,17 @@ def finish_language(folder: Path, ranking: Ranking, record: Record) -> None:
 def read_record(folder: Path) -> Record:
     path = folder / "corpus.json"
     values = read_json(path)
-    if isinstance(values, dict) and values.get("version", CACHE_VERSION) != CACHE_VERSION:
+    version = values.get("version") if isinstance(values, dict) else None
+    if version not in (None, 1, CACHE_VERSION):
         raise ClweError(
-            f"{path}: the tokens have format {values['version']}, "
-            f"and this version of mlm-clwe reads format {CACHE_VERSION}"
+            f"{path}: the tokens have format {version}, "
+            f"and this version of mlm-clwe reads up to format {CACHE_VERSION}"
         )
     try:
+        if version == 1:
+            values["options"] |= {"keep_lines": "all"}
         return Record(**values)
-    except TypeError:
+    except (TypeError, KeyError):
         raise _damaged(path) from None
 
 

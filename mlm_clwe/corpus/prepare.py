@@ -2,9 +2,10 @@
 
 import logging
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, combinations, islice
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,12 +15,11 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from mlm_clwe.corpus import cache
+from mlm_clwe.corpus.cleaning import Text, open_texts
 from mlm_clwe.corpus.corpus import Corpus, Vocabulary
-from mlm_clwe.corpus.reading import Block, CorpusReader
-from mlm_clwe.corpus.segmenter import choose_policy
 from mlm_clwe.corpus.settings import CorpusSettings
-from mlm_clwe.corpus.sources import content_digest, find_files
-from mlm_clwe.corpus.tokenising import TokenisedBlock, tokenise_block, tokenise_blocks
+from mlm_clwe.corpus.sources import Source, content_digest, find_files
+from mlm_clwe.corpus.tokenising import TokenisedBlock
 from mlm_clwe.corpus.vocabulary import WordCounter, check_large_enough, log_omissions
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, atomic_folder, write_json
@@ -27,15 +27,13 @@ from mlm_clwe.text.languages import language_codes
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE_BLOCKS = 2
-_QUICK_SAMPLE_CHARACTERS = 100_000
 # Heaps' law, for the words that pass a minimum count.
 _VOCABULARY_GROWTH = 0.65
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A corpus's size: exact below two million characters, otherwise scaled up from its start."""
+    """A corpus's size: exact below four million characters, otherwise scaled up from its start."""
 
     bytes: int
     tokens: int
@@ -43,31 +41,22 @@ class Estimate:
     vocabulary: int
     start: Vocabulary
     """Every word of the part that was read."""
+    notes: list[str]
+    """How that part was read, and what was left out of it."""
 
 
-@dataclass(frozen=True)
-class _Source:
-    language: str
-    name: PathLike
-    files: list[Path]
-    options: dict[str, Any]
+def check_sources(
+    sources: Mapping[str, PathLike],
+    settings: CorpusSettings,
+    folder: PathLike | None = None,
+    beside: Sequence[Corpus] = (),
+) -> dict[str, Estimate]:
+    """Refuse bad input and estimate each corpus's size, reading only its start.
 
-    def open(self) -> tuple[list[Block], Iterator[Block]]:
-        """The first few blocks, as a sample, and the rest."""
-        reader = CorpusReader(self.files, self.options["encoding"], self.options["text_column"])
-        blocks = reader.blocks()
-        return list(islice(blocks, _SAMPLE_BLOCKS)), blocks
-
-
-def check_sources(sources: Mapping[str, PathLike], settings: CorpusSettings) -> dict[str, Estimate]:
-    """Refuse bad input and estimate each corpus's size, reading only its start."""
-    resolved = _resolve(sources, settings)
-    for first, second in combinations(resolved, 2):
-        if first.files == second.files and first.options == second.options:
-            logger.warning(
-                f"{first.language} and {second.language} are both read from {first.name}"
-            )
-    return {source.language: _estimate(source) for source in resolved}
+    The arguments are those that `prepare_corpora` will get.
+    """
+    texts = open_texts(_resolve(sources, settings, folder), beside, quick=True)
+    return {text.source.language: _estimate(text) for text in texts}
 
 
 def prepare_corpora(
@@ -75,21 +64,34 @@ def prepare_corpora(
     settings: CorpusSettings,
     folder: PathLike,
     keep: Mapping[str, Collection[str]] | None = None,
+    beside: Sequence[Corpus] = (),
 ) -> list[Corpus]:
     """Tokenise each language into `folder`, unless it holds the same text with the same settings.
 
     The words of `keep` that occur in a corpus enter its vocabulary however rare they are.
+    `beside` holds further languages of the run, whose sentences are left out too.
     """
-    resolved = _resolve(sources, settings)
+    resolved = _resolve(sources, settings, folder)
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    digests = [content_digest(source.files) for source in resolved]
     corpora = []
+    texts: list[Text] = []
     with FileLock(folder / ".lock"):
         for leftover in folder.glob(".*.partial"):  # of a preparation that was killed
             shutil.rmtree(leftover, ignore_errors=True)
-        for source in resolved:
-            kept = sorted(set((keep or {}).get(source.language, ())))
-            corpora.append(_prepare(source, kept, folder / source.language, settings.workers))
+        for number, source in enumerate(resolved):
+            origin = {
+                "digest": digests[number],
+                "others": digests[:number] + digests[number + 1 :],
+                "options": source.options,
+                "kept": sorted(set((keep or {}).get(source.language, ()))),
+            }
+            place = folder / source.language
+            if not (corpus := _cached(place, origin)):
+                texts = texts or open_texts(resolved, beside)
+                corpus = _prepare(texts[number], origin, place, settings.workers)
+            corpora.append(corpus)
         write_json(folder / cache.LANGUAGES_FILE, [corpus.language for corpus in corpora])
     return corpora
 
@@ -109,7 +111,7 @@ def check_unchanged(
     sources: Mapping[str, PathLike], settings: CorpusSettings, folder: PathLike
 ) -> None:
     """Refuse, by name, any language, text or setting other than those prepared in `folder`."""
-    resolved = _resolve(sources, settings)
+    resolved = _resolve(sources, settings, folder)
     languages = [source.language for source in resolved]
     if Path(folder, cache.LANGUAGES_FILE).exists():
         stored = cache.stored_languages(folder)
@@ -134,66 +136,74 @@ def check_unchanged(
             )
 
 
-def _resolve(sources: Mapping[str, PathLike], settings: CorpusSettings) -> list[_Source]:
+def _resolve(
+    sources: Mapping[str, PathLike], settings: CorpusSettings, folder: PathLike | None
+) -> list[Source]:
     languages = language_codes(sources)
     settings.check_languages(languages)
-    return [
-        _Source(language, name, find_files(name), settings.of(language))
+    resolved = [
+        Source(language, name, find_files(name, _revision(folder, language)), settings.of(language))
         for language, name in zip(languages, sources.values(), strict=True)
     ]
+    cleaned = (source for source in resolved if source.options["keep_lines"] == "clean")
+    for first, second in combinations(cleaned, 2):
+        is_same_column = first.options["text_column"] == second.options["text_column"]
+        if first.files == second.files and is_same_column:
+            raise ClweError(
+                f"{first.name}: is given for both {first.language} and {second.language}; "
+                "give each language a text of its own"
+            )
+    return resolved
 
 
-def _text(blocks: Iterable[Block]) -> str:
-    return "\n".join(line for block in blocks for line in block.lines)
+def _revision(folder: PathLike | None, language: str) -> str:
+    """A run goes on with the text that it started with, though the Hub may have a newer one."""
+    with suppress(ClweError):  # not prepared yet
+        return cache.read_record(Path(folder, language)).revision if folder else ""
+    return ""
 
 
-def _estimate(source: _Source) -> Estimate:
-    sample, _ = source.open()
-    start = _text(sample[:1])
-    policy = choose_policy(source.language, source.options, start[:_QUICK_SAMPLE_CHARACTERS])
-    first, counter = tokenise_block(sample[0], policy), WordCounter()
-    counter.add(first)
-    ranking = counter.rank(source.options)
-    if len(sample) == 1:
-        check_large_enough(ranking, source.name, source.options)
-    scale = len(_text(sample)) / len(start) / sample[-1].share_read
+def _estimate(text: Text) -> Estimate:
+    source, policy, counter, start = text.source, text.policy, WordCounter(), text.start()
+    counter.add(start)
+    ranking, scale = counter.rank(source.options), 1 / start.share_read
+    if scale == 1:
+        check_large_enough(ranking, source.name, source.options, text.notes())
     return Estimate(
         bytes=sum(file.stat().st_size for file in source.files),
         tokens=round(ranking.tokens * scale),
-        sentences=round(len(first.lengths) * scale),
+        sentences=round(len(start.lengths) * scale),
         vocabulary=min(
             round(ranking.size * scale**_VOCABULARY_GROWTH), source.options["max_vocab"]
         ),
         start=Vocabulary(
             source.language, ranking.words, ranking.counts, len(ranking.words), policy=policy
         ),
+        notes=[note + " (in the start of the text)" * (scale > 1) for note in text.notes()],
     )
 
 
-def _prepare(source: _Source, kept: list[str], folder: Path, workers: int) -> Corpus:
-    digest = content_digest(source.files)
+def _cached(folder: Path, origin: Mapping[str, Any]) -> Corpus | None:
     try:
         record = cache.read_record(folder)
-        if (record.digest, record.options, record.kept) == (digest, source.options, kept):
+        if all(getattr(record, name) == value for name, value in origin.items()):
             return cache.load_corpus(folder)
     except ClweError:  # absent or damaged
         if folder.exists() and not (folder / "corpus.json").exists():
             raise ClweError(f"{folder}: holds something other than prepared tokens") from None
+    return None
 
-    sample, rest = source.open()
-    policy = choose_policy(source.language, source.options, _text(sample))
-    if policy.segmenter:
-        logger.info(f"{source.language}: written without spaces, so segmented with sentencepiece")
-    blocks = tokenise_blocks(chain(sample, rest), policy, workers)
-    counter = WordCounter()
+
+def _prepare(text: Text, origin: Mapping[str, Any], folder: Path, workers: int) -> Corpus:
+    source, policy, counter = text.source, text.policy, WordCounter()
     with atomic_folder(folder) as draft:
-        sentences = cache.write_tokens(draft, _with_progress(blocks, source.language), counter)
-        ranking = counter.rank(source.options, {policy.normalise(word) for word in kept})
-        check_large_enough(ranking, source.name, source.options)
+        blocks = _with_progress(text.whole(workers), source.language)
+        sentences = cache.write_tokens(draft, blocks, counter)
+        ranking = counter.rank(source.options, {policy.normalise(word) for word in origin["kept"]})
+        check_large_enough(ranking, source.name, source.options, text.notes())
         record = cache.Record(
-            digest=digest,
-            options=source.options,
-            kept=kept,
+            **origin,
+            revision=source.revision,
             policy=policy.to_dict(),
             tokens=ranking.tokens,
             sentences=sentences,
@@ -201,6 +211,8 @@ def _prepare(source: _Source, kept: list[str], folder: Path, workers: int) -> Co
             size=ranking.size,
         )
         cache.finish_language(draft, ranking, record)
+    for note in text.notes():
+        logger.info(note)
     logger.info(
         f"{source.language}: {sentences:,} sentences, {ranking.tokens:,} tokens, "
         f"a vocabulary of {ranking.size:,} words"

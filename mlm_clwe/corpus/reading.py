@@ -3,19 +3,23 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from mlm_clwe.corpus.sources import file_format
+from mlm_clwe.corpus.prose import ProseCheck
+from mlm_clwe.corpus.scripture import read_verses
+from mlm_clwe.corpus.sources import SCRIPTURE, Source, file_format
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import decode_lines, open_binary
+from mlm_clwe.io.files import decode_lines, format_suffix, open_binary
 
-BLOCK_CHARACTERS = 2_000_000
+BLOCK_CHARACTERS = 4_000_000
 # A longer line is cut at white space, so that no task holds more than a block's worth of words.
 MAX_UNBROKEN_CHARACTERS = 1_000_000
 
+_UNITS = {"Parquet": "row", "Arrow": "row", "subtitles": "cue"} | dict.fromkeys(SCRIPTURE, "verse")
+_ARROW_FILE_START = b"ARROW1"
 _LINE_END = re.compile(r"\r\n?|\n")
 _UP_TO_LAST_BREAK = re.compile(r".*[\s。！？]", re.DOTALL)
 
@@ -29,8 +33,9 @@ class Block:
 
 
 class CorpusReader:
-    def __init__(self, files: Sequence[Path], encoding: str, text_column: str) -> None:
-        self._files, self._encoding, self._column = files, encoding, text_column
+    def __init__(self, source: Source, prose: ProseCheck | None) -> None:
+        self._source, self._files, self._prose = source, source.files, prose
+        self._encoding, self._column = source.options["encoding"], source.options["text_column"]
         self._rows_read = 0.0  # as a share of the current Parquet file
 
     def blocks(self) -> Iterator[Block]:
@@ -43,29 +48,51 @@ class CorpusReader:
                     if characters >= BLOCK_CHARACTERS:
                         # The descriptor's position counts compressed bytes, as `sizes` does.
                         position = self._rows_read * size or os.lseek(file.fileno(), 0, os.SEEK_CUR)
-                        yield Block(lines, (bytes_before + position) / (sum(sizes) + 1))
+                        yield self._block(lines, (bytes_before + position) / (sum(sizes) + 1))
                         lines, characters = [], 0
                     lines.append(line)
                     characters += len(line)
             bytes_before += size
-        yield Block(lines, 1.0)
+        if not lines and file_format(self._files[0]) in SCRIPTURE:
+            raise ClweError(f"{self._source.name}: holds no verses, and only those are read")
+        yield self._block(lines, 1.0)
+
+    def _block(self, lines: list[str], share_read: float) -> Block:
+        if self._prose:
+            self._prose.check()
+        return Block(lines, share_read)
 
     def _lines(self, file: IO[bytes], path: Path) -> Iterator[str]:
-        """The lines that are not empty, the longest of them in parts."""
-        form = file_format(path)
-        texts: Iterable[str]
-        if form == "plain text":
-            texts = decode_lines(file, path, self._encoding)
-        elif form == "JSON Lines":
-            texts = self._json_texts(file, path)
-        else:
-            texts = self._table_texts(file, path)
-        for text in texts:
+        """The lines of prose, the longest of them in parts."""
+        form, prose = file_format(path), self._prose
+        unit = f"{path}, {_UNITS.get(form, 'line')}"
+        for number, text in enumerate(self._texts(file, path), 1):
             for line in [text] if form == "plain text" else _LINE_END.split(text):
-                if len(line) > MAX_UNBROKEN_CHARACTERS:
-                    yield from _cut(line)
-                elif line:
-                    yield line
+                for part in _cut(line) if len(line) > MAX_UNBROKEN_CHARACTERS else [line]:
+                    if part.strip() and (not prose or prose.admits(part, unit, number)):
+                        yield part
+
+    def _texts(self, file: IO[bytes], path: Path) -> Iterable[str]:
+        form = file_format(path)
+        if form == "plain text":
+            return decode_lines(file, path, self._encoding)
+        if form in SCRIPTURE:
+            return (verse.text for verse in read_verses(path, self._encoding))
+        if form == "subtitles":
+            return self._subtitles(file, path)
+        return (self._json_texts if form == "JSON Lines" else self._table_texts)(file, path)
+
+    def _subtitles(self, file: IO[bytes], path: Path) -> list[str]:
+        import pysubs2
+
+        text = "\n".join(decode_lines(file, path, self._encoding))
+        try:
+            cues = pysubs2.SSAFile.from_string(text, format_suffix(path).removeprefix("."))
+        except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
+            raise ClweError(f"{path}: not readable subtitles ({error})") from None
+        if not cues:
+            raise ClweError(f"{path}: holds no subtitles; if it is plain text, name it .txt")
+        return [" ".join(cue.plaintext.split()) if cue.is_text else "" for cue in cues]
 
     def _json_texts(self, file: IO[bytes], path: Path) -> Iterator[str]:
         for number, line in enumerate(decode_lines(file, path, self._encoding), 1):
@@ -95,10 +122,13 @@ class CorpusReader:
         from pyarrow import ipc, parquet
 
         if file_format(path) == "Arrow":
-            stream = ipc.open_stream(file)
-            self._check_column(stream.schema.names, path)
-            for batch in stream:
-                batch.validate(full=True)  # the stream reader trusts the offsets that it reads
+            is_stream = file.read(len(_ARROW_FILE_START)) != _ARROW_FILE_START
+            file.seek(0)
+            arrow = ipc.open_stream(file) if is_stream else ipc.open_file(file)
+            self._check_column(arrow.schema.names, path)
+            batches = arrow if is_stream else map(arrow.get_batch, range(arrow.num_record_batches))
+            for batch in batches:
+                batch.validate(full=True)  # the reader trusts the offsets that it reads
                 yield batch
             return
         table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)

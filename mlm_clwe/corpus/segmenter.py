@@ -12,9 +12,10 @@ from typing import Any
 import regex
 
 from mlm_clwe.corpus.boundaries import cut_into_words
-from mlm_clwe.text.policy import HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
+from mlm_clwe.corpus.orthography import apostrophe_places, word_separators
+from mlm_clwe.text.policy import APOSTROPHES, HAN_AND_KANA, UNSPACED_ALPHABETS, TextPolicy
 
-_TRAINING_CHARACTERS = 1_000_000
+_TRAINING_CHARACTERS, _QUICK_CHARACTERS = 1_000_000, 100_000
 _SPECIAL_PIECES = 3  # sentencepiece's unknown, start and end
 
 _RUN = regex.compile(rf"[{HAN_AND_KANA}{UNSPACED_ALPHABETS}]{{1,1000}}")
@@ -23,22 +24,37 @@ _ALPHABETIC = regex.compile(rf"[{UNSPACED_ALPHABETS}]")
 _PHRASE = regex.compile(rf"[{HAN_AND_KANA}]{{7,}}|[{UNSPACED_ALPHABETS}]{{16,}}")
 
 
-def choose_policy(language: str, options: Mapping[str, Any], sample: str) -> TextPolicy:
-    """The policy that `CorpusSettings.of(language)` asks for, given the start of the text."""
-    tokeniser = options["tokeniser"]
-    policy = TextPolicy(language, options["letters"], pretokenised=tokeniser == "whitespace")
-    if tokeniser == "sentencepiece" or (tokeniser == "auto" and _abounds(_PHRASE, sample)):
-        text = policy.normalise(sample[:_TRAINING_CHARACTERS])
+def choose_policy(
+    language: str, options: Mapping[str, Any], sample: str, quick: bool = False
+) -> TextPolicy:
+    """The policy that `CorpusSettings.of(language)` asks for, given the start of the text.
+
+    With `quick`, a segmenter is good enough only to estimate sizes.
+    """
+    tokeniser, letters = options["tokeniser"], options["letters"]
+    policy = TextPolicy(language, letters, pretokenised=tokeniser == "whitespace")
+    glimpse = _stretches(sample)
+    if tokeniser == "auto":
+        separators = (sign for sign in word_separators(glimpse) if sign not in letters)
+        policy = replace(policy, separators="".join(separators))
+    if tokeniser == "sentencepiece" or (tokeniser == "auto" and _abounds(_PHRASE, glimpse)):
+        text = policy.normalise(sample[: _QUICK_CHARACTERS if quick else _TRAINING_CHARACTERS])
         return replace(policy, segmenter=_learn_segmenter(text))
-    if tokeniser == "auto" and not _abounds(_RUN, sample):
-        return replace(policy, split_han=True)
-    return policy
+    if tokeniser != "auto":
+        return policy
+    if set(letters).isdisjoint(APOSTROPHES):
+        text = policy.with_spaces(sample[:_TRAINING_CHARACTERS]).lower()
+        policy = replace(policy, apostrophes=apostrophe_places(text))
+    return replace(policy, split_han=not _abounds(_RUN, glimpse))
 
 
-def _abounds(pattern: regex.Pattern[str], sample: str) -> bool:
-    """Whether matches cover a tenth of the sample, judged by 100 stretches from all over it."""
+def _stretches(sample: str) -> str:
+    """100 stretches from all over the sample."""
     starts = range(0, len(sample), max(len(sample) // 100, 500))
-    text = " ".join(sample[start : start + 500] for start in starts)
+    return " ".join(sample[start : start + 500] for start in starts)
+
+
+def _abounds(pattern: regex.Pattern[str], text: str) -> bool:
     return sum(map(len, pattern.findall(text))) > len(text) / 10
 
 

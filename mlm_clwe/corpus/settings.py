@@ -11,10 +11,19 @@ from mlm_clwe.settings import Count, CountOrZero, Settings
 from mlm_clwe.text.languages import DEFAULT, language_codes
 
 Tokeniser = Literal["auto", "words", "whitespace", "sentencepiece"]
+KeptLines = Literal["clean", "all"]
 VocabularySize = Annotated[int, Interval(ge=1, le=2_000_000)]
 Name = Annotated[str, MinLen(1)]
 
-PER_LANGUAGE = ("min_count", "max_vocab", "tokeniser", "letters", "encoding", "text_column")
+PER_LANGUAGE = (
+    "min_count",
+    "max_vocab",
+    "tokeniser",
+    "letters",
+    "encoding",
+    "text_column",
+    "keep_lines",
+)
 
 
 @dataclass(frozen=True)
@@ -31,14 +40,17 @@ class CorpusSettings(Settings):
     """The vocabulary holds at most this many words, the most frequent."""
     tokeniser: Tokeniser | dict[str, Tokeniser] = "auto"
     """`words` splits at anything but letters, marks and digits; `whitespace` keeps the units of
-    tokenised text; `sentencepiece` also cuts scripts without spaces; `auto` is `words`, or
-    `sentencepiece` where the text needs it."""
+    tokenised text; `sentencepiece` also cuts scripts without spaces; `auto` is `words`, with the
+    word separators, the apostrophes and the cutting that the text shows it needs."""
     letters: str | dict[str, str] = ""
     """More characters that count as letters, such as the apostrophe."""
     encoding: Name | dict[str, Name] = "utf-8"
     """The encoding of the text files."""
     text_column: Name | dict[str, Name] = "text"
     """The column that holds the text in JSON Lines, Parquet and Hugging Face datasets."""
+    keep_lines: KeptLines | dict[str, KeptLines] = "clean"
+    """`clean` leaves out markup, repeats and the other languages, and refuses text that is not
+    prose; `all` reads every line as it stands."""
     dictionary_encoding: Name = "utf-8"
     """The encoding of the dictionaries, which seldom come from where the text does."""
     workers: CountOrZero = 0

@@ -2,11 +2,11 @@
 
 import signal
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 import regex
@@ -16,8 +16,8 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.text.policy import TextPolicy
 
 MAX_SENTENCE_TOKENS = 100
-# Workers take longer to start than this many blocks take to tokenise.
-SERIAL_BLOCKS = 6
+# Workers take longer to start than this many more blocks take to tokenise.
+SERIAL_BLOCKS = 2
 
 _MIN_SENTENCE_TOKENS = 4  # anything shorter is likely an initial or an abbreviation
 _MAX_DEFAULT_WORKERS = 8  # one reader cannot feed more
@@ -32,18 +32,34 @@ class TokenisedBlock:
     lengths: np.ndarray  # one for each sentence
     share_read: float
 
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each token, their sum in each sentence."""
+        return np.add.reduceat(values, self.lengths.cumsum() - self.lengths)
+
+    def positions(self) -> np.ndarray:
+        """Each token's place in its sentence."""
+        starts = self.lengths.cumsum() - self.lengths
+        return np.arange(len(self.tokens)) - starts.repeat(self.lengths)
+
+    def without(self, sentences: np.ndarray) -> "TokenisedBlock":
+        """Less the sentences of a mask, and the words that only they hold."""
+        tokens = self.tokens[(~sentences).repeat(self.lengths)]
+        is_used = np.bincount(tokens, minlength=len(self.words)) > 0
+        words, rows = list(compress(self.words, is_used.tolist())), is_used.cumsum() - 1
+        return TokenisedBlock(words, rows[tokens], self.lengths[~sentences], self.share_read)
+
 
 def tokenise_block(block: Block, policy: TextPolicy) -> TokenisedBlock:
     """Give the words that `policy.tokenise` would, in sentences of bounded length.
 
     Most strings between spaces are repeats, so each distinct one is tokenised only once.
     """
-    lines = block.lines
+    lines = list(map(policy.with_spaces, block.lines)) if policy.separators else block.lines
     if policy.segmenter:
         lines = [_UNSPACED_END.sub(r"\g<0> ", line) for line in lines]
-    distinct, strings, line_ends = _number(map(str.split, lines))
-    distinct = policy.normalise("\n".join(distinct)).split("\n")
-    words, spellings, spelling_ends = _number(map(policy.split, distinct))
+    distinct, strings, line_ends = _number(lines)
+    distinct = policy.normalise("\n".join(distinct)).split("\n") if distinct else []
+    words, spellings, spelling_ends = _number(policy.space_out(distinct))
 
     # Put each string's words in its place.
     sizes = np.diff(spelling_ends)[strings]
@@ -62,15 +78,27 @@ def tokenise_block(block: Block, policy: TextPolicy) -> TokenisedBlock:
     return TokenisedBlock(words, tokens, np.diff(np.unique(bounds)), block.share_read)
 
 
-def _number(groups: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The distinct strings, every string's position among them, and the groups' boundaries."""
-    ids: defaultdict[str, int] = defaultdict(count().__next__)
-    positions: list[int] = []
-    bounds, position_of = [0], ids.__getitem__
-    for group in groups:
-        positions += map(position_of, group)
-        bounds.append(len(positions))
-    return list(ids), np.array(positions, np.int32), np.array(bounds)
+def _number(texts: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct strings between spaces, every string's position among them, and the texts'
+    boundaries. Arrow counts several times as fast as a dictionary does."""
+    import pyarrow
+    from pyarrow import compute
+
+    encoded = [text.encode(errors="ignore") for text in texts]  # JSON may hold half an emoji
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = map(pyarrow.py_buffer, (offsets, b"".join(encoded)))
+    split = compute.utf8_split_whitespace(
+        pyarrow.LargeStringArray.from_buffers(len(texts), *buffers)
+    )
+    strings = split.flatten().dictionary_encode()
+    distinct, positions = strings.dictionary.to_pylist(), np.from_dlpack(strings.indices)
+    bounds = np.from_dlpack(split.offsets).astype(np.int64)
+    if "" in distinct:  # from white space at the edge of a text, or an empty one
+        empty = distinct.index("")
+        bounds -= np.flatnonzero(positions == empty).searchsorted(bounds)
+        positions = positions[positions != empty]
+        return distinct[:empty] + distinct[empty + 1 :], positions - (positions > empty), bounds
+    return distinct, positions, bounds
 
 
 def _cuts(start: int, stop: int, sentence_ends: list[int]) -> Iterator[int]:

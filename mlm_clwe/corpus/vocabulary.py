@@ -2,9 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class WordCounter:
     def add(self, block: TokenisedBlock) -> np.ndarray:
         """Count a block and return its tokens as provisional ids."""
         # Of a blob, only enough is kept to tell that it is too long.
-        words = (word[: MAX_WORD_CHARACTERS + 1] for word in block.words)
+        words = map(itemgetter(slice(MAX_WORD_CHARACTERS + 1)), block.words)
         ids = np.fromiter(map(self._ids.__getitem__, words), np.int32, len(block.words))
         if len(self._ids) > len(self._counts):
             self._counts = np.pad(self._counts, (0, len(self._ids)))
@@ -75,19 +76,23 @@ class WordCounter:
         )
 
 
-def check_large_enough(ranking: Ranking, source: object, options: Mapping[str, Any]) -> None:
+def check_large_enough(
+    ranking: Ranking, source: object, options: Mapping[str, Any], notes: Sequence[str]
+) -> None:
+    """`notes` say what was left out, which may be the cause."""
+    rest = "".join(f" ({note})" for note in notes)
     if ranking.tokens < MIN_TOKENS:
         cause = "too small" if ranking.tokens else "empty"
         raise ClweError(
             f"{source}: {cause}; found {ranking.tokens} tokens, "
-            f"and training needs at least {MIN_TOKENS}"
+            f"and training needs at least {MIN_TOKENS}{rest}"
         )
     if ranking.size < MIN_VOCABULARY:
         advice = "raise --max-vocab" if ranking.capped_words else "add text or lower --min-count"
         raise ClweError(
             f"{source}: too small; the vocabulary has {ranking.size} words seen "
             f"{options['min_count']} times or more, and training needs at least {MIN_VOCABULARY}; "
-            f"{advice}"
+            f"{advice}{rest}"
         )
 
 

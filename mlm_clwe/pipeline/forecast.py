@@ -39,6 +39,7 @@ def forecast(config: Config, estimates: Mapping[str, Estimate]) -> str:
     free = shutil.disk_usage(nearest_existing(config.out)).free
     memory, disk = _space(config, sizes)
     lines = [
+        *(note for each in sizes for note in each.notes),
         format_table(["language", "tokens", "sentences", "vocabulary"], rows),
         "",
         f"Memory: about {_size(memory)}",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from mlm_clwe.errors import ClweError
 
@@ -9,6 +10,8 @@ from mlm_clwe.errors import ClweError
 DEFAULT = "default"
 
 _CODE = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
+# The ISO 639 codes of Turkish and Azerbaijani, for which Unicode has a casing of its own.
+_DOTLESS_I = {"tr", "tur", "az", "aze", "azj", "azb"}
 
 
 def language_code(value: object) -> str:
@@ -29,3 +32,13 @@ def language_codes(values: Iterable[object]) -> list[str]:
             raise ClweError(f"the language {code} is given twice; each needs a code of its own")
         codes[code.lower()] = code
     return list(codes.values())
+
+
+def primary_code(language: str) -> str:
+    """`azj` for `azj_Latn`."""
+    return re.split("[-_]", language)[0].lower()
+
+
+@cache
+def has_dotless_i(language: str) -> bool:
+    return primary_code(language) in _DOTLESS_I

@@ -3,12 +3,13 @@
 import base64
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
 
 from mlm_clwe.errors import ClweError
+from mlm_clwe.text.languages import has_dotless_i, primary_code
 
 # Scripts that put no space between words.
 HAN_AND_KANA = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Yi}"
@@ -16,13 +17,14 @@ UNSPACED_ALPHABETS = (
     r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tai_Tham}\p{New_Tai_Lue}\p{Tai_Le}"
     r"\p{Javanese}\p{Balinese}"
 )
+APOSTROPHES = "'’‘"
 
-_DOTLESS_I_LANGUAGES = {"tr", "tur", "az", "aze"}
 # No part of a spelling: the soft hyphen, direction marks, the word joiner, variation selectors,
 # the BOM, and the lone surrogates that a cut-off emoji leaves in JSON.
 _INVISIBLE = re.compile(
     r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff\ud800-\udfff]"
 )
+_CURLY_APOSTROPHE = re.compile(f"[{APOSTROPHES[1:]}]")
 _DOTTED_I = re.compile("i\u0307+")
 _BEFORE_THAI = re.compile(r"[\x00-\u0dff]+")  # the first unspaced script in Unicode
 _JOINERS = r"\u200c\u200d"
@@ -51,15 +53,26 @@ class TextPolicy:
     """Each Han or kana character stands alone: for stray Chinese or Japanese in other text."""
     segmenter: str = field(default="", repr=False)
     """A sentencepiece model, in base64, that cuts scripts written without spaces."""
+    separators: str = ""
+    """Signs that stand between words as a space does."""
+    apostrophes: str = ""
+    """Where in a word the apostrophe is a letter: "inside", and perhaps "start" and "end"."""
+
+    def with_spaces(self, text: str) -> str:
+        for separator in self.separators:
+            text = text.replace(separator, " ")
+        return text
 
     def normalise(self, text: str) -> str:
-        dotless = _has_dotless_i(self.language)
+        text, dotless = self.with_spaces(text), has_dotless_i(self.language)
         if text.isascii() and not dotless:
             return text.lower()
         # A zero-width space marks a word boundary in Thai and Khmer.
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\u200b", " "))
         if "'" in self.letters and "’" not in self.letters:  # editors curl the apostrophe unasked
             text = text.replace("’", "'")
+        if self.apostrophes:
+            text = _CURLY_APOSTROPHE.sub("'", text)
         if dotless:
             text = text.replace("I", "ı")
         return unicodedata.normalize("NFC", _DOTTED_I.sub("i", text.lower()))
@@ -75,12 +88,26 @@ class TextPolicy:
         if _BEFORE_THAI.fullmatch(normalised):  # most text, and much faster
             if normalised.isalpha():
                 return [normalised]
-            return _word_pattern(self.letters, False).findall(normalised)
-        words = _word_pattern(self.letters, self.split_han).findall(normalised)
+            return _word_pattern(self.letters, False, self.apostrophes).findall(normalised)
+        words = _word_pattern(self.letters, self.split_han, self.apostrophes).findall(normalised)
         if self.segmenter:
             model = _sentencepiece(self.segmenter)
             return [piece for word in words for piece in _segment(word, model)]
         return words
+
+    def space_out(self, strings: Iterable[str]) -> list[str]:
+        """Each normalised string's words, with spaces between them. Most strings are one plain
+        word, perhaps with a comma or a full stop, and those need no pattern."""
+        stops = {stop for stop in ",." if stop not in self.letters and not self.pretokenised}
+        spaced = []
+        for string in strings:
+            if string.isascii() and string.isalnum():
+                spaced.append(string)
+            elif string.isascii() and string[:-1].isalnum() and string[-1] in stops:
+                spaced.append(f"{string[:-1]} {string[-1]}")
+            else:
+                spaced.append(" ".join(self.split(string)))
+        return spaced
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -92,12 +119,13 @@ class TextPolicy:
             type(value) is not type(blank.get(name, ...)) for name, value in values.items()
         ):
             raise ClweError("the stored text policy is damaged")
+        # Format 1, which had no separators, gave these codes a dotted i.
+        if "separators" not in values and primary_code(values.get("language", "")) in (
+            "azj",
+            "azb",
+        ):
+            return cls(**{**values, "language": ""})
         return cls(**values)
-
-
-@cache
-def _has_dotless_i(language: str) -> bool:
-    return re.split("[-_]", language)[0].lower() in _DOTLESS_I_LANGUAGES
 
 
 @cache
@@ -108,13 +136,17 @@ def _compile(pattern: str) -> Any:
 
 
 @cache
-def _word_pattern(letters: str, split_han: bool) -> Any:
+def _word_pattern(letters: str, split_han: bool, apostrophes: str) -> Any:
     extra = "".join(f"\\U{ord(letter):08x}" for letter in letters + letters.lower())
     letter = rf"\p{{L}}\p{{M}}\p{{N}}{extra}"
     if split_han:
         letter = f"[[{letter}]--[{HAN_AND_KANA}]]"
+    word = f"[{letter}][{letter}{_JOINERS}]*"
+    if apostrophes:
+        start, end = ("'?" * (place in apostrophes) for place in ("start", "end"))
+        word = f"{start}{word}(?:'{word})*{end}"
     # Control characters separate words, as white space does.
-    return _compile(rf"(?V1)[{letter}][{letter}{_JOINERS}]*|[^\s\p{{Cc}}{_JOINERS}]")
+    return _compile(rf"(?V1){word}|[^\s\p{{Cc}}{_JOINERS}]")
 
 
 @cache

@@ -28,7 +28,9 @@ def test_ids_follow_frequency_and_spell_the_text(tmp_path):
 
 def test_each_language_has_its_own_limits(tmp_path):
     sources = dict.fromkeys(["no", "to", "pt-BR", "zh_Hans"], write(tmp_path / "a.txt", TEXT))
-    settings = CorpusSettings(min_count={"default": 1, "to": 20}, max_vocab={"pt-BR": 25})
+    settings = CorpusSettings(
+        min_count={"default": 1, "to": 20}, max_vocab={"pt-BR": 25}, keep_lines="all"
+    )
     prepare_corpora(sources, settings, tmp_path / "tokens")
     sizes = [len(COUNTS), sum(count >= 20 for count in COUNTS.values()), 25, len(COUNTS)]
     corpora = load_corpora(tmp_path / "tokens")
@@ -51,7 +53,7 @@ def test_kept_words_join_the_vocabulary_however_rare(tmp_path):
 def test_overlong_and_unlisted_words_share_the_last_id(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(vocabulary, "MAX_RARE_WORDS", 4)
     text = TEXT + f"{'x' * 101}\n" * 500
-    corpus = prepare_text(text, tmp_path, max_vocab=30)
+    corpus = prepare_text(text, tmp_path, max_vocab=30, keep_lines="all")
     assert corpus.words == RANKED[:34]
     expected = [word if word in corpus.words else None for word in TextPolicy().tokenise(text)]
     assert list(chain(*sentences_of(corpus))) == expected
@@ -79,7 +81,7 @@ def test_a_resume_refuses_changes_by_name(tmp_path):
     with pytest.raises(ClweError, match="aa was prepared with min_count 5, not 2"):
         check_unchanged({"aa": path}, CorpusSettings(min_count=2), folder)
     with pytest.raises(ClweError, match="prepared for aa, not aa, bb"):
-        check_unchanged({"aa": path, "bb": path}, CorpusSettings(), folder)
+        check_unchanged({"aa": path, "bb": __file__}, CorpusSettings(), folder)
     with pytest.raises(ClweError, match="text.txt: the aa corpus has changed"):
         check_unchanged({"aa": write(path, TEXT + "more")}, CorpusSettings(), folder)
 
@@ -99,7 +101,7 @@ def test_a_damaged_cache_is_refused_and_can_be_rebuilt(tmp_path, name):
 def test_a_newer_format_is_refused_by_name(tmp_path):
     prepare_text(TEXT, tmp_path)
     write(tmp_path / "tokens/aa/corpus.json", json.dumps({"version": 99}))
-    with pytest.raises(ClweError, match="format 99.*reads format 1"):
+    with pytest.raises(ClweError, match="format 99.*up to format 2"):
         load_corpora(tmp_path / "tokens")
 
 

@@ -5,10 +5,13 @@ import gzip
 import json
 import lzma
 import os
+import shutil
 import subprocess
 import sys
 import unicodedata
 from contextlib import suppress
+from itertools import product
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
@@ -18,7 +21,7 @@ from pyarrow import parquet
 
 from mlm_clwe.corpus import reading
 from mlm_clwe.corpus.cache import load_corpora
-from mlm_clwe.corpus.prepare import check_sources
+from mlm_clwe.corpus.prepare import check_sources, check_unchanged
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.errors import ClweError
 from tests.corpus.helpers import LINES, TEXT, content_of, prepare, prepare_text, write
@@ -52,12 +55,30 @@ SAME_TEXT = {
     "documents.json.gz": gzip.compress(json_lines(DOCUMENTS).encode()),
     "a.parquet": table_bytes(parquet.ParquetWriter, DOCUMENTS),
     "a.arrow": table_bytes(pa.ipc.new_stream, DOCUMENTS),
+    "file.arrow": table_bytes(pa.ipc.new_file, DOCUMENTS),
+    "a.srt": "".join(
+        f"1\n00:00:01,000 --> 00:00:02,000\n<i>{line.replace(' ', chr(10), 1)}</i>\n\n"
+        for line in LINES
+    ),
+    "a.vtt": "WEBVTT\n\n" + "".join(f"00:01.000 --> 00:02.000\n{line}\n\n" for line in LINES),
+    "subtitles.txt": "".join(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n\n" for line in LINES),
+    "a.SFM": "\\id MAT\n\\c 1\n\\p\n" + "".join(f"\\v 1 {line}\n" for line in LINES),
+    "wordspace.txt": TEXT.replace(" ", "፡"),
+    "some-wordspaces.txt": TEXT.replace(" ", "፡ ", 40),
+    "dots.txt": TEXT.replace(" ", "·"),
 }
 FAULTS = {
     "empty.txt": ("", "empty; found 0 tokens, and training needs at least 500"),
     "blank.txt": (" \n\n", "empty"),
     "tiny.txt": ("A dog runs.\n", "found 4 tokens, and training needs at least 500"),
-    "one-line.txt": ("A dog runs.\n" * 500, "has 4 words seen 5 times or more.* at least 20"),
+    "one-line.txt": ("A dog runs.\n" * 500, "found 4 tokens.*left out repeats.*: 499"),
+    "few-words.txt": (
+        "".join(" ".join(words) + ".\n" for words in product(["dog", "cat", "run"], repeat=5)),
+        "has 4 words seen 5 times or more.* at least 20",
+    ),
+    "text.srt": (TEXT, "holds no subtitles"),
+    "lexicon.sfm": ("\\lx mbwa\n\\ge dog\n", "holds no verses"),
+    "cut.usx": ("<usx>\n<para>", "line 2: not valid USX"),
     "zeros.bin": (bytes(5000), "line 1: binary data"),
     "latin.txt": (TEXT.encode("cp1252"), "byte 0xe9 .*--encoding"),
     "plain.gz": (TEXT, "damaged compressed data"),
@@ -105,12 +126,14 @@ def test_hugging_face_datasets_by_name_and_saved_to_disk(tmp_path, plain):
 import datasets, pytest
 from mlm_clwe.corpus.prepare import ClweError, CorpusSettings, prepare_corpora
 datasets.DatasetDict(train=datasets.load_dataset("dataset", split="test")).save_to_disk("saved")
-prepare_corpora({"aa": "hf:dataset::test", "bb": "saved"}, CorpusSettings(), "tokens")
+sources = {"aa": "hf:dataset::test", "bb": "saved"}
+prepare_corpora(sources, CorpusSettings(keep_lines="all"), "tokens")
 with pytest.raises(ClweError, match="hf:dataset::dev: Unknown split"):
     prepare_corpora({"aa": "hf:dataset::dev"}, CorpusSettings(), "tokens")
 """
     # In a process of its own, because datasets reads these variables when it is imported.
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "home")}
+    offline["HF_DATASETS_IN_MEMORY_MAX_SIZE"] = "1e9"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=offline, check=True)
     assert [content_of(corpus) for corpus in load_corpora(tmp_path / "tokens")] == [plain, plain]
 
@@ -149,9 +172,35 @@ def test_a_blob_without_spaces_is_passed_over(tmp_path, monkeypatch, plain):
     assert content_of(corpus) == (*plain[:3], plain[3] + [[None]] * 3)
 
 
-def test_one_text_for_two_languages_is_pointed_out(tmp_path, caplog):
-    check_sources(dict.fromkeys(["aa", "bb"], write(tmp_path / "a.txt", TEXT)), CorpusSettings())
-    assert "aa and bb are both read from" in caplog.text
+def test_a_run_goes_on_with_its_revision_of_a_dataset(tmp_path, monkeypatch):
+    first, second = "a" * 40, "b" * 40
+    write(tmp_path / first / "a.arrow", table_bytes(pa.ipc.new_stream, LINES))
+    write(tmp_path / second / "a.arrow", table_bytes(pa.ipc.new_stream, LINES[9:]))
+
+    def load_dataset(*_, revision, **__):
+        return SimpleNamespace(
+            cache_files=[{"filename": tmp_path / (revision or latest) / "a.arrow"}]
+        )
+
+    monkeypatch.setitem(sys.modules, "datasets", SimpleNamespace(load_dataset=load_dataset))
+    latest, arguments = first, ({"aa": "hf:some/text"}, CorpusSettings())
+    prepare("hf:some/text", tmp_path)
+    latest = second
+    check_unchanged(*arguments, tmp_path / "tokens")
+    assert check_sources(*arguments, tmp_path / "tokens")["aa"].sentences == len(LINES)
+    assert check_sources(*arguments)["aa"].sentences == len(LINES) - 9
+
+
+@pytest.mark.parametrize("source", ["texts", "texts/*", "texts/**/*"])
+def test_runs_inside_a_corpus_folder_are_never_read(tmp_path, plain, trained_run, source):
+    write(tmp_path / "texts/a.txt", TEXT)
+    shutil.copytree(trained_run.folder, tmp_path / "texts/finished")
+    write(
+        tmp_path / "texts/runs/started/config.yaml",
+        (trained_run.folder / "config.yaml").read_bytes(),
+    )
+    shutil.copytree(trained_run.folder / "tokens", tmp_path / "texts/given-up/tokens")
+    assert content_of(prepare(tmp_path / source, tmp_path)) == plain
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -171,7 +220,7 @@ def test_the_estimate_scales_up_a_sample(tmp_path, monkeypatch, plain, suffix):
     monkeypatch.setattr(reading, "BLOCK_CHARACTERS", 400_000)
     content = TEXT * 100 if suffix == "txt" else table_bytes(parquet.ParquetWriter, LINES * 100)
     files = [write(tmp_path / f"{number}.{suffix}", content) for number in range(5)]
-    estimate = check_sources({"aa": tmp_path}, CorpusSettings())["aa"]
+    estimate = check_sources({"aa": tmp_path}, CorpusSettings(keep_lines="all"))["aa"]
     assert estimate.tokens == pytest.approx(500 * sum(plain[1]), rel=0.2)
     assert estimate.sentences == pytest.approx(500 * len(LINES), rel=0.2)
     assert sorted(tmp_path.iterdir()) == files

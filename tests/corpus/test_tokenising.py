@@ -134,12 +134,12 @@ def test_a_stray_chinese_sentence_never_becomes_one_word(tmp_path):
     ("options", "line", "expected"),
     [
         ({"tokeniser": "whitespace"}, "UNK <unk> <s> ni-ku =ka", "unk <unk> <s> ni-ku =ka"),
-        ({}, "UNK <unk> l'homme", "unk < unk > l ' homme"),
+        ({"keep_lines": "all"}, "UNK <unk> l'homme", "unk < unk > l ' homme"),
         ({"letters": {"aa": "'"}}, "Hawai'i, 'āina", "hawai'i , 'āina"),
         ({"language": "tr"}, "IŞIK İÇİN", "ışık için"),
     ],
 )
 def test_the_policy_reaches_the_vocabulary(tmp_path, options, line, expected):
-    corpus = prepare_text(TEXT + f"{line}\n" * 5, tmp_path, **options)
+    corpus = prepare_text(TEXT + f"{line}\n", tmp_path, min_count=1, **options)
     assert sentences_of(corpus)[-1] == expected.split()
     assert set(expected.split()) <= set(corpus.vocabulary)

@@ -18,6 +18,8 @@ policies = st.builds(
     letters=st.sampled_from(["", "'-", "]^\\"]),
     pretokenised=st.booleans(),
     split_han=st.booleans(),
+    separators=st.sampled_from(["", "."]),
+    apostrophes=st.sampled_from(["", "inside", "inside start end"]),
 )
 
 
@@ -37,6 +39,8 @@ def test_a_word_stays_whole_and_unchanged(word):
         (TextPolicy("tr"), "IŞIK İstanbul", "ışık istanbul"),
         (TextPolicy("tr"), "ILIK", "ılık"),
         (TextPolicy("az-Latn"), "I\u0307KI", "ikı"),
+        (TextPolicy("azj_Latn"), "İŞIQ", "işıq"),
+        (TextPolicy("om", apostrophes="inside"), "‘Ta’e’ ka'u", "' ta'e ' ka'u"),
         (TextPolicy("en"), "İSTANBUL i\u0307zmir", "istanbul izmir"),
         (TextPolicy("tli", letters="'."), "X’úx' yéi.át, tsú", "x'úx' yéi.át , tsú"),
         (TextPolicy("sw", pretokenised=True), "Ni-ku-penda =ka", "ni-ku-penda =ka"),
@@ -64,6 +68,11 @@ def test_the_policy_is_idempotent(policy, text):
 def test_a_stored_policy_reads_back():
     policy = TextPolicy("haw", letters="'", split_han=True)
     assert TextPolicy.from_dict(policy.to_dict()) == policy
+
+
+def test_a_policy_of_format_1_keeps_its_casing():
+    assert TextPolicy.from_dict({"language": "azj_Latn"}).normalise("IRAQ") == "iraq"
+    assert TextPolicy.from_dict(TextPolicy("azj_Latn").to_dict()).normalise("IRAQ") == "ıraq"
 
 
 @pytest.mark.parametrize("stored", [[], {"letters": 3}, {"colour": "red"}, {"colour": None}])
