@@ -71,9 +71,9 @@ def stand_ins(planted, tmp_path_factory):
 
     contents = {
         "en.txt en/a.txt english.txt": respell(planted.sentences["aa"][:600]),
-        "de.txt de/a.txt german.txt sentences.txt fr.txt es.txt no.txt tli.txt": respell(
-            planted.sentences["bb"][:600]
-        ),
+        "de.txt de/a.txt german.txt sentences.txt": respell(planted.sentences["bb"][:600]),
+        "fr.txt tli.txt": respell(planted.sentences["bb"][600:1050]),
+        "es.txt no.txt": respell(planted.sentences["bb"][1050:]),
         "en-de.tsv en-de.test.tsv": respell(map("\t".join, planted.pairs("aa", "bb"))),
         "known.tsv en-de.train.tsv": respell(map("\t".join, planted.pairs("aa", "bb")[::2])),
         "de-en.tsv": respell(map("\t".join, planted.pairs("bb", "aa"))),

@@ -19,6 +19,7 @@ _CORPUS_OPTIONS = {
     "letters": ("CHARACTERS", "more characters that count as letters, such as an apostrophe"),
     "encoding": ("NAME", "the encoding of the text files"),
     "text_column": ("NAME", "the column of text in JSON Lines, Parquet and datasets"),
+    "keep_lines": ("WHICH", "clean (prose, without repeats or the other languages) or all"),
 }
 
 

@@ -59,7 +59,7 @@ def _train_pair(
     """The two languages' vectors, the known pairs, and their cross-validated scores."""
     (language,) = config.languages
     kept = words_to_keep(lexicons, [hub.language, language])
-    prepare_corpora(config.data.corpora, config.corpus, scratch, kept)
+    prepare_corpora(config.data.corpora, config.corpus, scratch, kept, beside=[hub])
     corpora = [hub, load_corpus((scratch / language).rename(folder / TOKENS / language))]
     known, scores = match_with_hub(lexicons, corpora), {}
     list_unused(lexicons, corpora, folder)
@@ -118,7 +118,7 @@ def add_language(
         }
         changes = {"data": inputs, "corpus": asdict(corpus), "trainer.accelerator": device}
         config = _config(run, flatten(changes) | flatten(settings or {}))
-        start = check_sources(config.data.corpora, config.corpus)[language].start
+        start = check_sources(config.data.corpora, config.corpus, beside=[text])[language].start
         lexicons = read_dictionaries(config, [text, start])
 
     with derived_folder(run, out) as folder, tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -67,7 +67,7 @@ def check_inputs(config: Config) -> CheckedInputs:
             f"a dictionary pairs {languages[0]} with {' or '.join(languages[1:])}, "
             f"not with {min(unknown)}"
         )
-    sizes = check_sources(config.data.corpora, config.corpus)
+    sizes = check_sources(config.data.corpora, config.corpus, Path(config.out, TOKENS))
     lexicons = read_dictionaries(config, [each.start for each in sizes.values()])
     if not Path(config.out, ANCHORS).exists():  # or else they have met the whole text already
         check_dictionaries(lexicons, list(sizes.values()))

@@ -68,7 +68,10 @@ def with_paths(files: Iterable[PathLike]) -> Iterator[PathLike]:
 
 
 def _read_stored(folder: PathLike) -> Values:
-    return gather_values({}, files=with_paths([Path(folder, CONFIG)]))
+    # Format 1 had no such setting, and read every line.
+    return {"corpus.keep_lines": "all"} | gather_values(
+        {}, files=with_paths([Path(folder, CONFIG)])
+    )
 
 
 def read_config(folder: PathLike) -> Config:

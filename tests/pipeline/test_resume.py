@@ -89,8 +89,8 @@ def test_changes_are_refused_by_name(pair, stopped, tmp_path):
     before = (stopped / "config.yaml").read_text()
     with pytest.raises(ClweError, match="model.layers was 1 and is now 2"):
         train(pair, stopped, settings={"model.layers": 2}, resume=True)
-    with pytest.raises(ClweError, match="the bb corpus has changed"):
-        train(pair | {"bb": pair["aa"]}, stopped, resume=True)
+    with pytest.raises(ClweError, match="the aa corpus has changed"):
+        train({"aa": pair["bb"], "bb": pair["aa"]}, stopped, resume=True)
     with pytest.raises(ClweError, match="the languages were aa, bb"):
         train(dict(reversed(pair.items())), stopped, resume=True)
     (tmp_path / "known.tsv").write_text("one\ttwo\n")
