@@ -14,7 +14,12 @@ def main(arguments: list[str]) -> None:
     add("vectors", nargs="+", metavar="RUN", help="a run folder, or two vector files")
     add("texts", nargs=2, metavar="TEXT", help="the source's file and the target's")
     add_direction(parser)
-    add("--min-margin", type=float, metavar="M", help="higher: fewer and surer pairs")
+    add(
+        "--min-margin",
+        type=float,
+        metavar="M",
+        help="default: where nine pairs in ten are still true",
+    )
     add("--out", metavar="FILE", help="a new .tsv or .csv file (default: standard output)")
     add("--encoding", metavar="NAME", help="of the texts (default: UTF-8)")
     add("--vector-encoding", metavar="NAME", help="of vector files (default: UTF-8)")
@@ -27,17 +32,19 @@ def main(arguments: list[str]) -> None:
     if options.out:
         check_new_table(options.out)
 
-    from mlm_clwe.sentences.mining import MIN_MARGIN, mine
+    from mlm_clwe.sentences.mining import mine
     from mlm_clwe.sentences.texts import read_texts
 
     left, right = (read_texts(path, options.encoding, options.documents) for path in options.texts)
-    margin = MIN_MARGIN if options.min_margin is None else options.min_margin
     spaces = open_spaces(options.vectors, options)
-    pairs = mine(*spaces, left, right, margin, options.method, options.device)
+    pairs = mine(*spaces, left, right, options.min_margin, options.method, options.device)
     rows = [(p.margin, p.source_index + 1, p.target_index + 1, p.source, p.target) for p in pairs]
     header = ["margin", "source_number", "target_number", "source", "target"]
     if options.out:
         write_csv(options.out, header, rows)
     else:
         print(format_csv(header, rows, "\t"), end="")
-    logger.info("Found %d pairs with a margin of %g or more", len(pairs), margin)
+    if pairs:
+        logger.info("Found %d pairs, with a margin of %g or more", len(pairs), pairs[-1].margin)
+    else:
+        logger.info("No pair stands out from chance; --min-margin 0 lists the best guesses")

@@ -64,9 +64,27 @@ def test_retrieval_counts_what_is_found():
 
 def test_mining_finds_the_translations_among_unrelated_sentences():
     source, target = texts("a", 0, 10) + texts("a", 1), texts("b", 2) + texts("b", 0, 10) * 2
-    found = mine(*PAIR, source, target, min_margin=0.9)
-    assert {(p.source_index, p.target_index) for p in found} == {(n, n + 40) for n in range(10)}
+    found = mine(*PAIR, source, target)
+    places = [(p.source_index, p.target_index) for p in found]
+    assert set(places[:10]) == {(n, n + 40) for n in range(10)} and len(places) <= 11
     assert [pair.margin for pair in found] == sorted((pair.margin for pair in found), reverse=True)
+    assert mine(*PAIR, source, target, min_margin=found[3].margin - 1e-4) == found[:4]
+
+
+@pytest.mark.parametrize("noise", [0.3, 1.2])
+def test_mining_calibrates_itself_to_good_and_poor_vectors(noise):
+    pair, topic = numbered_pair(300, noise=noise, dimensions=64), range(100, 160)
+    source, target = texts("a", 1, 200, topic), texts("b", 2, 200, topic)
+    assert mine(*pair, source, target) == []
+    assert len(mine(*pair, source, target, min_margin=0)) > 20
+    found = mine(*pair, texts("a", 0, 50, topic) + source, texts("b", 0, 50, topic) + target)
+    true = sum(p.source_index == p.target_index < 50 for p in found)
+    assert true >= max(25, 0.9 * len(found))
+
+
+def test_mining_copes_with_few_and_unknown_words():
+    assert mine(*PAIR, ["?"], texts("b", 0)) == mine(*PAIR, ["a1"], ["b1"]) == []
+    assert len(mine(*PAIR, ["unknown", *texts("a", 0, 2)], texts("b", 0, 2))) == 2
 
 
 def test_a_classifier_crosses_languages():
