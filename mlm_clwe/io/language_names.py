@@ -3,9 +3,7 @@
 import re
 from functools import cache
 
-
-def _primary(code: str) -> str:
-    return re.split("[-_]", code)[0].lower()
+from mlm_clwe.text.languages import primary_code
 
 
 def _plain(name: str) -> str:
@@ -16,9 +14,9 @@ def names_of(code: str) -> set[str]:
     """The code and the English names of its language, in lower case."""
     from iso639 import Lang, is_language
 
-    if not is_language(_primary(code), ("pt1", "pt2b", "pt3")):
+    if not is_language(primary_code(code), ("pt1", "pt2b", "pt3")):
         return {code.lower()}
-    language = Lang(_primary(code))
+    language = Lang(primary_code(code))
     return {code.lower(), *map(_plain, [language.name, *language.other_names()])}
 
 
@@ -37,6 +35,6 @@ def code_in_name(stem: str) -> str | None:
     dotted, pieces = stem.split("."), re.split("[._-]", stem)
     # Most strings of three letters are the code of some language, so those of two come first.
     for parts, kind in ((dotted, "pt1"), (dotted, "pt3"), (pieces, "pt1")):
-        if found := [part for part in parts if is_language(_primary(part), kind)]:
+        if found := [part for part in parts if is_language(primary_code(part), kind)]:
             return found[0]
     return None

@@ -129,7 +129,8 @@ def align(
         dictionary, languages, plan, corpus.dictionary_encoding, lambda: starts or vectors()
     )
 
-    with atomic_folder(out) as folder, torch.random.fork_rng([]):
+    def fill(folder: Path) -> None:
+        """A function, so that its maps of the tokens end before the folder is renamed."""
         if text:
             corpora = prepare_corpora(paths, corpus, folder / TOKENS)
             known = match_with_hub(lexicons, corpora)
@@ -156,6 +157,8 @@ def align(
             "mapping": records,
         }
         write_results(folder, aligned, summary, corpora, device)
-        del corpora  # they are mapped from the folder, which is about to be renamed
+
+    with atomic_folder(out) as folder, torch.random.fork_rng([]):
+        fill(folder)
         check_new_folder(out)  # another command may have taken it meanwhile
     return Run(out)

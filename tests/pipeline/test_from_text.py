@@ -4,6 +4,7 @@ import pytest
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.synthetic import generate_languages
 from mlm_clwe.embeddings import unit_rows
+from mlm_clwe.errors import ClweError
 from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.mapping.settings import VectorSettings
 from mlm_clwe.mapping.text_vectors import vectors_from_text
@@ -35,6 +36,13 @@ def topical_corpus(language, topics=20):
 def test_coocmap_translates_from_counts_alone(tmp_path, windows_folders):
     run = align(LANGUAGES.write(tmp_path), tmp_path / "run", "coocmap")
     assert share_right(run, PAIRS[:40]) > 0.9
+
+
+def test_a_refusal_closes_and_removes_the_tokens(tmp_path, windows_folders):
+    texts = LANGUAGES.write(tmp_path)
+    with pytest.raises(ClweError, match="swapped"):
+        align(texts, tmp_path / "run", text=True, dictionary=Lexicon(PAIRS).reversed())
+    assert len(list(tmp_path.iterdir())) == len(texts)
 
 
 def test_counts_stay_within_a_sentence_and_the_window():
