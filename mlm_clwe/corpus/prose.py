@@ -23,7 +23,7 @@ _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _SYMBOL = re.compile(r"[\t|\\{}<>\[&_=]")
 _SIGNS = {
     # A bar that also ends the line stands for a danda.
-    "columns": r"\S *\t\s*\S|\|\|\||^\||(?<= )\|+ (?!.*\|\s*$)",
+    "columns": r"\S *\t\s*\S|\|\|\||^\||(?<= )\|+ (?!.{0,400}\|\s*$)",
     "markup": r"""\\[a-zA-Z]|[{}]|\[\[|</\w|[/-]-?>|<[a-z!?][^\s<>]*>|\w=["']|&#?\w+;|\w__\w""",
 }
 _TAG_ON_WORD = re.compile(r"[/_|#=\[(<](?:(?<=\S.)\w|(?<=\()[A-Z]+ )")
@@ -52,6 +52,7 @@ _HABITS_OF_WORDS = {
     ),
 }
 _MIN_HABIT_LINES = 50
+_ENDS = 120  # characters at each end of a line, which is where habits show
 # Past the first lines, one in so many is looked at.
 _FIRST_LINES, _STRIDE = 1000, 61
 
@@ -88,8 +89,9 @@ class ProseCheck:
         self._lines += 1
         stride = 1 if self._lines <= _FIRST_LINES else _STRIDE
         if self._lines % stride == 0:
+            ends = text[:_ENDS] + text[_ENDS:][-_ENDS:]
             for habit, pattern in self._patterns.items():
-                if pattern.search(text):
+                if pattern.search(ends):
                     self._habits[habit] += stride
                     self._first.setdefault(habit, (f"{unit} {number}", quote(line)))
         return True

@@ -1,6 +1,7 @@
 """The verses of USFM and USX files, as the USFM committee's own parser reads them."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,9 @@ _ASIDE_CATEGORIES = {"header", "title", "introduction", "sectionpara", "attribut
 # Remarks, acrostic and psalm headings, liturgical notes, and references inside the text.
 _ASIDE_STYLES = {"rem", "sts", "qa", "d", "qd", "lit", "rq", "xt", "fm"}
 _SPACED_TAGS = {"para", "cell", "optbreak"}
+# With text or a word after it: a draft has many empty verses.
+_VERSE_MARKER = re.compile(r"\\v\s+\d\S*\s+(?:[^\\\s]|\\[wz])")
+_MIN_VERSES_FOUND = 0.95
 
 
 class Verse(NamedTuple):
@@ -25,11 +29,13 @@ class Verse(NamedTuple):
     text: str
 
 
-def read_verses(path: Path, encoding: str = "utf-8") -> Iterator[Verse]:
+def read_verses(path: Path, encoding: str = "utf-8") -> list[Verse]:
     """The verses that hold text, without headings, notes, introductions or words' attributes."""
-    document = _parse(path, "\n".join(read_lines(path, encoding)))
+    # The parser takes a no-break space after a marker for part of its name.
+    source = "\n".join(read_lines(path, encoding)).replace("\xa0", " ")
+    document = _parse(path, source)
     book = chapter = ""
-    verses: list[tuple[str, str, str, list[str]]] = []
+    found: list[tuple[Verse, list[str]]] = []
     parts: list[str] = []
     for item in _walk(document.getroot(), document.grammar, False):
         if isinstance(item, str):
@@ -40,10 +46,15 @@ def read_verses(path: Path, encoding: str = "utf-8") -> Iterator[Verse]:
         if item.tag == "chapter":
             chapter = item.get("number", chapter)
         elif number := item.get("number"):
-            verses.append((book, chapter, number, parts))
-    for book, chapter, number, parts in verses:
-        if text := " ".join("".join(parts).split()):
-            yield Verse(book, chapter, number, text)
+            found.append((Verse(book, chapter, number, ""), parts))
+    joined = (verse._replace(text=" ".join("".join(parts).split())) for verse, parts in found)
+    verses = [verse for verse in joined if verse.text]
+    if len(verses) < _MIN_VERSES_FOUND * (marked := len(_VERSE_MARKER.findall(source))):
+        raise ClweError(
+            f"{path}: not valid USFM, as only {len(verses):,} of its {marked:,} verses can be "
+            "read; look for a note or a figure that is not closed"
+        )
+    return verses
 
 
 def _parse(path: Path, text: str) -> Any:

@@ -2,6 +2,7 @@ import pytest
 
 from mlm_clwe.corpus.scripture import Verse, read_verses
 from mlm_clwe.corpus.sources import find_files
+from mlm_clwe.errors import ClweError
 from tests.corpus.helpers import write
 
 USFM = r"""\id JON a draft
@@ -36,9 +37,12 @@ style="q1">to the city, and cry.<verse eid="JON 1:2-3"/></para><chapter eid="JON
 """
 
 
-@pytest.mark.parametrize(("name", "content"), [("32JON.SFM", USFM), ("JON.usx", USX)])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("32JON.SFM", USFM), ("no-break.usfm", USFM.replace(" ", "\xa0")), ("JON.usx", USX)],
+)
 def test_only_the_verses_are_read_each_with_its_reference(tmp_path, name, content):
-    assert list(read_verses(write(tmp_path / name, content))) == [
+    assert read_verses(write(tmp_path / name, content)) == [
         Verse("JON", "1", "1", "The word came, and he rose."),
         Verse("JON", "1", "2-3", "Go to the city, and cry."),
         Verse("JON", "2", "1", "He prayed."),
@@ -55,3 +59,9 @@ def test_only_the_verses_are_read_each_with_its_reference(tmp_path, name, conten
 def test_of_a_project_folder_only_the_books_are_read(tmp_path, others):
     book, *_ = (write(tmp_path / name, USFM) for name in ["32JON.SFM", *others])
     assert find_files(tmp_path) == [book]
+
+
+def test_verses_that_broken_markup_swallows_are_not_lost_in_silence(tmp_path):
+    broken = "\n".join([r"\id TIT", r"\c 1", r"\p", r"\v 1 One \f + \ft note", r"\v 2 Two"])
+    with pytest.raises(ClweError, match="a.usfm: not valid USFM, as only 1 of its 2 verses"):
+        read_verses(write(tmp_path / "a.usfm", broken))
