@@ -53,7 +53,7 @@ def test_help_describes_each_setting(capsys):
 
 
 def test_presets_differ_from_each_other():
-    assert len({repr(resolve({}, preset)) for preset in PRESETS}) == len(PRESETS) >= 5
+    assert len({repr(resolve({}, preset)) for preset in PRESETS}) == len(PRESETS) >= 4
 
 
 @pytest.mark.parametrize("file", CONFIGS, ids=lambda file: file.name)

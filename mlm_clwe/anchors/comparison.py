@@ -57,7 +57,7 @@ class Comparison:
         witnesses = links.where(slice(settings.order_pairs))
         self._mixtures = position_mixtures(hub, other, self._ordered, witnesses)
         self._maps = []
-        if min(len(hub.vectors), len(other.vectors)) >= settings.map_from:
+        if len(links.pairs) >= settings.map_from:
             self._maps = cca_maps([hub.vectors, other.vectors], [links], settings.ridge)
         self._means: dict[int, list[Tensor]] = {}
 

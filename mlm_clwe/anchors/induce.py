@@ -1,6 +1,6 @@
 """Induce word pairs from monolingual counts and spelling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,47 +9,44 @@ from tqdm import tqdm
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.matching import NO_PAIRS, Matcher
-from mlm_clwe.anchors.profiles import Distribution
+from mlm_clwe.anchors.matching import NO_PAIRS
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.shared_space import join_pair_spaces, pair_space
 from mlm_clwe.anchors.start import identical_strings, similar_shapes
+from mlm_clwe.anchors.views import Views, pair_views
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.known_pairs import Pairs
 from mlm_clwe.tensors import analysis_device
 
 
-def search(matcher: Matcher) -> Links:
-    """Match ever more words. Names are held until the other pairs can stand without them."""
-    settings, last = matcher.settings, len(matcher.sides[0].head)
-    identical = matcher.to_rows(identical_strings(*matcher.sides, settings))
-    held = matcher.obeying(matcher.names.links.union(identical))
-    links = held.union(similar_shapes(*matcher.sides, settings))
+def _schedule(last: int, settings: AnchorSettings) -> list[int]:
+    """The hub's words in each round."""
     first = min(settings.first_words, last)
-    growing = np.geomspace(first, last, settings.rounds).round().astype(int).tolist()
-    schedule = [first] * settings.first_rounds + growing + [last] * settings.last_rounds
+    narrow = min(settings.narrow_words, first)
+    sizes = np.r_[
+        np.geomspace(narrow, first, settings.narrow_rounds, endpoint=False),
+        [first] * settings.first_rounds,
+        np.geomspace(first, last, settings.rounds),
+        [last] * settings.last_rounds,
+    ]
+    return sizes.round().astype(int).tolist()
+
+
+def search(views: Views) -> Links:
+    """Match ever more words. Names are held until the other pairs can stand without them."""
+    settings, last = views.settings, len(views.words.sides[0].head)
+    held, links = [], []
+    for matcher in views.matchers:
+        identical = matcher.to_rows(identical_strings(*matcher.sides, settings))
+        held.append(matcher.obeying(matcher.names.links.union(identical)))
+        links.append(held[-1].union(similar_shapes(*matcher.sides, settings)))
+    schedule = _schedule(last, settings)
     progress = tqdm(schedule, "Anchors", unit="round", leave=False, disable=None)
     for number, words in enumerate(progress):
         is_late = number >= settings.held_share * len(schedule)
-        links = matcher.improve(links, words, is_late)
-        links = links if is_late else links.union(held)
-    return links
-
-
-def matchers(
-    corpora: Sequence[Corpus],
-    words: int,
-    given: Anchors,
-    settings: AnchorSettings,
-    device: torch.device,
-) -> Iterator[Matcher]:
-    """The hub with each other language. Each is counted when its turn comes."""
-    hub_ids = np.concatenate([NO_PAIRS, *given.known.values()])[:, 0]
-    hub = Distribution(corpora[0], words, hub_ids, settings, device)
-    candidates = round(words * settings.candidates)
-    for corpus in corpora[1:]:
-        ids = given.known.get(corpus.language, NO_PAIRS)[:, 1]
-        yield Matcher(hub, Distribution(corpus, candidates, ids, settings, device), settings, given)
+        links = views.improve(links, words, is_late)
+        links = links if is_late else list(map(Links.union, links, held))
+    return links[0]
 
 
 def induce_anchors(
@@ -65,11 +62,11 @@ def induce_anchors(
     """
     settings, given = settings or AnchorSettings(), Anchors({}, {}, known or {}, rejected or {})
     found, spaces = {}, []
-    for matcher in matchers(corpora, settings.words, given, settings, analysis_device(device)):
-        language, links = matcher.sides[1].corpus.language, search(matcher)
-        spaces.append(pair_space(matcher, links))
+    for views in pair_views(corpora, settings.words, given, settings, analysis_device(device)):
+        language, links = views.words.sides[1].corpus.language, search(views)
+        spaces.append(pair_space(views.words, links))
         users = Links.certain(given.known.get(language, NO_PAIRS))
-        found[language] = users.union(matcher.to_ids(links))
+        found[language] = users.union(views.words.to_ids(links))
     joined = zip(corpora, join_pair_spaces(spaces, settings.words), strict=True)
     return replace(
         given,

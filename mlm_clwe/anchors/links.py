@@ -33,6 +33,12 @@ class Links(NamedTuple):
         both = both.where(np.argsort(-both.weights, kind="stable"))
         return both.where(np.sort(np.unique(both.pairs, axis=0, return_index=True)[1]))
 
+    def merged(self) -> "Links":
+        """Each pair once, at the sum of its weights up to 1, the most confident first."""
+        pairs, numbers = np.unique(self.pairs, axis=0, return_inverse=True)
+        weights = np.bincount(numbers.ravel(), self.weights).clip(max=1).astype(np.float32)
+        return Links(pairs, weights).where(np.argsort(-weights, kind="stable"))
+
     def scale(self, like: Tensor) -> Tensor:
         """The roots of the weights: each side takes one, so that products sum with the weights."""
         return torch.from_numpy(self.weights).sqrt().to(like)

@@ -1,6 +1,5 @@
-"""One round of matching: weigh all the evidence for every two frequent words, then pair them."""
+"""Weigh all the evidence for every two frequent words of two languages."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +8,7 @@ from torch import Tensor
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.anchors.comparison import Comparison, Weights
-from mlm_clwe.anchors.links import Links, soft_matches
+from mlm_clwe.anchors.links import Links
 from mlm_clwe.anchors.names import Names, find_names
 from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
@@ -20,7 +19,7 @@ NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class Matcher:
-    """Improves the word pairs between the hub and one other language, under the user's answers."""
+    """Scores word pairs between the hub and one other language, under the user's answers."""
 
     def __init__(
         self, hub: Distribution, other: Distribution, settings: AnchorSettings, given: Anchors
@@ -53,13 +52,11 @@ class Matcher:
         weights = links.scale(gaps).square()
         return gaps @ weights / weights.sum()
 
-    def improve(
-        self, links: Links, words: int, is_late: bool = True, more: Sequence[Tensor] = ()
-    ) -> Links:
-        """Match the hub's `words` most frequent words anew, given the pairs so far.
+    def scores(self, links: Links, words: int, is_late: bool) -> Tensor:
+        """For the hub's `words` most frequent words and their candidates, given the pairs so far.
 
-        Early rounds do without shared n-grams, which would pair false friends for good.
-        `more` is each side's rows, by id, whose dot products add to the scores.
+        Early rounds do without shared n-grams, which would pair false friends for good, and without
+        the mapped profiles, which would keep the first wrong pairs.
         """
         (hub, other), settings = self.sides, self.settings
         # A matching is only one-to-one if neither side has many more words than the other.
@@ -68,15 +65,13 @@ class Matcher:
         ours, theirs = hub.head[:rows], other.head[:columns]
 
         weights = Weights(
-            settings.paired_contexts, settings.similar_contexts, settings.mapped_profiles
+            settings.paired_contexts, settings.similar_contexts, settings.mapped_profiles * is_late
         )
         comparison = Comparison(self.sides, links, weights, settings)
         left = comparison.features(0, hub.profiles.first(rows))
         scores = (left.T @ comparison.features(1, other.profiles.first(columns))).float()
         if is_late and settings.spelling:
             self._add_cognates(scores, links)
-        if more:
-            scores.addmm_(more[0][ours], more[1][theirs].T)
         frequencies = hub.log_frequencies[ours] - self.frequency_shift(links)
         for own, others, penalty in (
             (frequencies, other.log_frequencies[theirs], settings.frequency_gap),
@@ -88,7 +83,7 @@ class Matcher:
         for given, bonus in bonuses:
             pairs, shares = given.within(rows, columns)
             scores[pairs[:, 0], pairs[:, 1]] += bonus * torch.from_numpy(shares).to(scores)
-        return self.obeying(soft_matches(scores, settings))
+        return scores
 
     @cached_property
     def _ngrams(self) -> tuple[Sparse, Sparse]:
@@ -97,8 +92,11 @@ class Matcher:
 
     def _add_cognates(self, scores: Tensor, links: Links) -> None:
         (ours, theirs), settings = self._ngrams, self.settings
+        # A copied name or quotation is no sign that the languages share other words.
+        hub, other = self.sides
+        links = links.where(np.array([hub.words[a] != other.words[b] for a, b in links.pairs]))
         cosines = ours[links.pairs[:, 0]].multiply(theirs[links.pairs[:, 1]]).sum(axis=1)
-        weight = np.average(cosines, weights=links.weights) - settings.chance_spelling
+        weight = cosines @ links.weights / (links.weights.sum() + 1e-9) - settings.chance_spelling
         if weight > 0:
             alike = (ours[: scores.shape[0]] @ theirs[: scores.shape[1]].T).toarray()
             scores.add_(torch.from_numpy(alike).to(scores), alpha=min(weight, settings.spelling))

@@ -13,7 +13,7 @@ from torch.nn.functional import leaky_relu_, normalize
 from mlm_clwe.anchors.relatives import find_relatives, markedness, pooling
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import sound
-from mlm_clwe.corpus.cooccurrence import burstiness, count_following, count_in_stretches
+from mlm_clwe.corpus.cooccurrence import burstiness, continuity, count_following, count_in_stretches
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.tensors import Sparse, principal_axes, quick_dtype
 
@@ -68,12 +68,13 @@ class Distribution:
     ) -> None:
         self.corpus, self._settings, self._device = corpus, settings, device
         self.head = np.union1d(np.arange(min(contexts, corpus.size)), also)[: 2 * contexts]
+        self.unbroken = int((self.head == np.arange(len(self.head))).sum())  # rows that are ids
         self.words = [corpus.words[word] for word in self.head]
         self.sounds = list(map(sound, corpus.vocabulary))
 
         sample = corpus.sample(settings.max_tokens)
         relatives = find_relatives(corpus.words, corpus.size, settings)
-        frequencies = np.log(corpus.counts[: corpus.size] / len(corpus.tokens))
+        frequencies = np.log(corpus.counts[: corpus.size] / corpus.counts.sum())
         forms = markedness(corpus.vocabulary, frequencies, relatives, settings.marked_rarity)
         self.log_frequencies, self.burstiness, self.markedness = (
             torch.tensor(each, dtype=torch.float32, device=device)
@@ -101,8 +102,9 @@ class Distribution:
             after = after + count_following(text, range(reached + 1, width + 1), size)
             self._bags.append(_Associations(after + after.T, rows, columns))
             reached = max(width, reached)
-        if settings.stretch:
-            counts = count_in_stretches(text.sample(settings.stretch_tokens), settings.stretch)
+        text = text.sample(settings.stretch_tokens)
+        if settings.stretch and continuity(text) >= settings.stretch_continuity:
+            counts = count_in_stretches(text, settings.stretch)
             self._bags.append(_Associations(counts * settings.stretch_weight, rows, columns))
 
     def _rows(self, ids: np.ndarray) -> Tensor:
@@ -126,8 +128,7 @@ class Distribution:
 
     def all_profiles(self) -> Iterator[Profiles]:
         """Those of the whole vocabulary, in order, a block at a time."""
-        unbroken = int((self.head == np.arange(len(self.head))).sum())
-        yield self.profiles.first(unbroken)
-        for start in range(unbroken, self.corpus.size, _BLOCK_WORDS):
+        yield self.profiles.first(self.unbroken)
+        for start in range(self.unbroken, self.corpus.size, _BLOCK_WORDS):
             stop = min(start + _BLOCK_WORDS, self.corpus.size)
             yield self._profiles(self._rows(np.arange(start, stop)))

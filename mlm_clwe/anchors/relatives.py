@@ -1,36 +1,23 @@
 """Words of one language that share a stem, as far as their spelling tells."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
-from anyascii import anyascii
 from scipy import sparse
 
 from mlm_clwe.anchors.settings import AnchorSettings
-from mlm_clwe.anchors.spelling import tf_idf, unaccented
+from mlm_clwe.anchors.spelling import stem_letters, tf_idf, unaccented
 from mlm_clwe.tensors import Sparse, strongest
 from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts
 
 _NGRAMS, _SHORTEST_PREFIX = (3, 4, 5), 3
-_SYLLABIC_FROM = 1.5  # Latin letters for each sign
 _BLOCK = 10_000
-
-
-def _letters(words: Sequence[str]) -> list[str]:
-    """A syllable's sign hides where a stem ends, so a script of syllables is romanised."""
-    plain, latin = list(map(unaccented, words)), list(map(anyascii, words))
-    if sum(map(len, latin)) <= _SYLLABIC_FROM * sum(map(len, plain)):
-        return plain
-    return [
-        re.sub(r"[\W_]", "", each.lower()) or own for each, own in zip(latin, plain, strict=True)
-    ]
 
 
 def _fragments(words: Sequence[str]) -> Sparse:
     """Unit TF-IDF vectors over each word itself, its n-grams and its prefixes."""
     # Numbers that look alike are not related.
-    spelt = ["" if any(map(str.isdigit, word)) else word for word in _letters(words)]
+    spelt = ["" if any(map(str.isdigit, word)) else word for word in stem_letters(words)]
     prefixes = [[w[:end] for end in range(_SHORTEST_PREFIX, len(w) + 1)] for w in spelt]
     wholes = [[word or str(number)] for number, word in enumerate(spelt)]
     parts = [listed_unit_counts(wholes), ngram_counts(spelt, _NGRAMS), listed_unit_counts(prefixes)]

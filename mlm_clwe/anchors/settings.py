@@ -13,15 +13,19 @@ class AnchorSettings(Settings):
     """Frequent words of the first language to match."""
     candidates: Positive = 5 / 3
     """Words of another language for each of those, since it may inflect more."""
-    rounds: Count = 8
-    """Rounds of matching, over which the words grow from `first_words` to all of them."""
+    narrow_words: Count = 100
+    """Words of the first round. In a small text the commonest are the surest."""
+    narrow_rounds: CountOrZero = 12
+    """Rounds over which those grow to `first_words`."""
     first_words: Count = 1500
-    """Words of the first rounds. The commonest alone are too hard between distant languages."""
-    first_rounds: CountOrZero = 7
-    """Rounds before the words grow."""
+    """Words on which the search dwells. The commonest alone are too hard for distant languages."""
+    first_rounds: CountOrZero = 6
+    """Rounds on that many words."""
+    rounds: Count = 6
+    """Rounds over which the words grow from `first_words` to all of them."""
     last_rounds: CountOrZero = 1
     """Rounds after the words have grown."""
-    held_share: Share = 0.7
+    held_share: Share = 0.8
     """Share of all rounds through which the names and shared strings are held."""
     max_tokens: Count = 10_000_000
     """Most tokens of a language to count, or to read for LSTM states; more are sampled evenly."""
@@ -34,6 +38,8 @@ class AnchorSettings(Settings):
     """Tokens in a still wider window, which crosses sentences; 0 has none."""
     stretch_weight: Positive = 0.25
     """What one meeting in such a stretch counts for."""
+    stretch_continuity: Weight = 3.0
+    """Stretches count if the next sentence shares so many times more words than any other does."""
     stretch_tokens: Count = 2_000_000
     """Most tokens of a language to count stretches in."""
     position_contexts: Count = 1000
@@ -65,6 +71,15 @@ class AnchorSettings(Settings):
     """Share of a word's uses that count for a relative too, for each unit of that cosine."""
     marked_rarity: Weight = 0.1
     """Weight of log rarity, beside 1 for log length, in how marked a form is among relatives."""
+
+    stem_share: Share = 0.4
+    """Share that whole words and base forms take of each other's scores; 0 matches words alone."""
+    stems_from: Positive = 0.2
+    """How many more forms, as a logarithm, a language must have for that search among its bases."""
+    stem_threshold: float = 0.3
+    """Log odds from which a word is taken for a form of another."""
+    stem_contexts: Positive = 0.8
+    """Base forms to match, for each whole word."""
 
     names: CountOrZero = 100
     """Pairs of names and loans that the search starts from."""
@@ -109,8 +124,8 @@ class AnchorSettings(Settings):
     """Penalty for the gap between the two words' log frequencies."""
     burstiness_gap: Weight = 0.01
     """Penalty for the gap between their burstiness."""
-    map_from: CountOrZero = 600
-    """Words from which maps are fitted. With fewer pairs, a map would only memorise them."""
+    map_from: CountOrZero = 700
+    """Pairs from which maps are fitted. With fewer, a map would only memorise them."""
     ridge: Weight = 0.1
     """Share of the mean variance that is added in every direction before whitening."""
 

@@ -14,11 +14,22 @@ from mlm_clwe.text.ngrams import ngram_counts
 SOUND_CLASSES = str.maketrans("bvwfdzjcgqxyeou", "ppuptsikkksiiuu", "h")
 VOWELS = "aiu"  # among those classes
 _NGRAMS = (2, 3)
+_SYLLABIC_FROM = 1.5  # Latin letters for each sign
 
 
 def unaccented(word: str) -> str:
     decomposed = unicodedata.normalize("NFD", word)
     return "".join(c for c in decomposed if not unicodedata.combining(c)) or word
+
+
+def stem_letters(words: Sequence[str]) -> list[str]:
+    """A syllable's sign hides where a stem ends, so a script of syllables is romanised."""
+    plain, latin = list(map(unaccented, words)), list(map(anyascii, words))
+    if sum(map(len, latin)) <= _SYLLABIC_FROM * sum(map(len, plain)):
+        return plain
+    return [
+        re.sub(r"[\W_]", "", each.lower()) or own for each, own in zip(latin, plain, strict=True)
+    ]
 
 
 def _single(letters: str) -> str:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, vstack
 from mlm_clwe.corpus.corpus import Corpus
 
 _BLOCK_SENTENCES = 200_000
+_COMMON_WORDS = 200
 
 
 def count_following(corpus: Corpus, distances: Iterable[int], size: int) -> csr_array:
@@ -38,6 +39,16 @@ def count_in_stretches(corpus: Corpus, length: int) -> csr_array:
     """[words, words]: how many stretches hold both. They overlap by half and cross sentences."""
     presence = vstack([_presence(corpus, length, shift) for shift in (0, length // 2)], "csr")
     return presence.T.tocsr() @ presence
+
+
+def continuity(corpus: Corpus) -> float:
+    """How many times more uncommon words a sentence shares with the next than with any other."""
+    sentences = (np.ones(len(corpus.tokens), bool), (corpus.sentence_numbers(), corpus.tokens))
+    shape = corpus.sentences, len(corpus.words) + 1
+    presence = csr_array(sentences, shape)[:, _COMMON_WORDS : corpus.size]
+    holders = presence.sum(axis=0).astype(float)
+    by_chance = holders @ (holders - 1) / corpus.sentences
+    return float(((presence[1:] * presence[:-1]).sum() + 1) / (by_chance + 1))
 
 
 def burstiness(corpus: Corpus, parts: int) -> np.ndarray:

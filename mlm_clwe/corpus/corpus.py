@@ -10,6 +10,7 @@ from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.text.policy import TextPolicy
 
 _STRETCHES = 1000
+_RICHNESS_TOKENS = 200_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +83,13 @@ class Corpus(Vocabulary):
 def same_words(ours: Sequence[Vocabulary], theirs: Sequence[Vocabulary]) -> bool:
     first, second = ([(v.language, v.size, list(v.words)) for v in side] for side in (ours, theirs))
     return first == second
+
+
+def inflection(corpora: Sequence[Corpus]) -> list[float]:
+    """The log of each language's word forms over the poorest one's, in equally much text."""
+    tokens = min(_RICHNESS_TOKENS, *(len(corpus.tokens) for corpus in corpora))
+    forms = [len(np.unique(corpus.sample(tokens).tokens)) for corpus in corpora]
+    return [float(np.log(count / min(forms))) for count in forms]
 
 
 def spread(total: int, count: int) -> np.ndarray:

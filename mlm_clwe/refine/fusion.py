@@ -8,17 +8,16 @@ from torch.nn.functional import normalize
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.anchors.comparison import cca_maps
-from mlm_clwe.anchors.induce import matchers
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.matching import Matcher
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.shared_space import join_pair_spaces, pair_space
 from mlm_clwe.anchors.start import identical_strings
-from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.anchors.views import Views, pair_views
+from mlm_clwe.corpus.corpus import Corpus, inflection
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.refine.features import LMFeatures
 from mlm_clwe.refine.settings import RefineSettings
-from mlm_clwe.refine.traits import Traits, inflection, spelling_vectors
+from mlm_clwe.refine.traits import Traits, spelling_vectors
 from mlm_clwe.tensors import analysis_device, principal_axes
 
 
@@ -38,23 +37,23 @@ def fuse(
     device = analysis_device(device)
     features = [LMFeatures(*(part.to(device) for part in each)) for each in features]
     links, spaces, traits, identical = [], [], [], []
-    pairs = matchers(corpora, settings.words, anchors, counting, device)
-    for number, matcher in enumerate(pairs, 1):
-        (hub, other), language = matcher.sides, corpora[number].language
-        found = matcher.to_rows(Links(anchors.pairs[language], anchors.weights[language]))
+    pairs = pair_views(corpora, settings.words, anchors, counting, device)
+    for number, views in enumerate(pairs, 1):
+        (hub, other), language = views.sides, corpora[number].language
+        found = views.words.to_rows(Links(anchors.pairs[language], anchors.weights[language]))
         if features:
-            found = _match_again(matcher, found, [features[0], features[number]], settings)
-        links.append(matcher.to_ids(found))
-        spaces.append(pair_space(matcher, found))
-        traits.append(Traits.of(other, matcher.frequency_shift(found)))
-        identical.append(identical_strings(hub, other, counting))
+            found = _match_again(views, found, [features[0], features[number]], settings)
+        links.append(views.words.to_ids(found))
+        spaces.append(pair_space(views.words, found))
+        traits.append(Traits.of(other, views.words.frequency_shift(found)))
+        identical.append(identical_strings(hub.words, other.words, counting))
     traits.insert(0, Traits.of(hub))
 
     meanings = join_pair_spaces(spaces, settings.words)
     if features:
         meanings = _with_lm(meanings, features, links, settings, counting)
     parts = [
-        [(meaning, 1.0), *own.parts(forms, settings)]
+        [(own.with_family(meaning, forms, settings), 1.0), *own.parts(forms, settings)]
         for meaning, own, forms in zip(meanings, traits, inflection(corpora), strict=True)
     ]
     if counting.spelling:
@@ -86,14 +85,15 @@ def _lm_rows(
 
 
 def _match_again(
-    matcher: Matcher, links: Links, features: Sequence[LMFeatures], settings: RefineSettings
+    views: Views, links: Links, features: Sequence[LMFeatures], settings: RefineSettings
 ) -> Links:
     """The search goes on, with the LSTM as further evidence."""
     weights = settings.matched_lstm_weight, settings.matched_states_weight
+    found = views.in_each(links)
     for _ in range(settings.rounds):
-        rows = _lm_rows(features, [matcher.to_ids(links)], weights, matcher.settings.ridge)
-        links = matcher.improve(links, len(matcher.sides[0].head), more=rows)
-    return links
+        rows = _lm_rows(features, [views.words.to_ids(found[0])], weights, views.settings.ridge)
+        found = views.improve(found, len(views.words.sides[0].head), more=rows)
+    return found[0]
 
 
 def _with_lm(

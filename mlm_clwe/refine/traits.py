@@ -3,7 +3,6 @@
 A number becomes a point on a circle, so that two words' cosine falls with their gap in it.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,13 +12,12 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.spelling import ngram_vectors
-from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.anchors.views import Side
 from mlm_clwe.refine.settings import RefineSettings
 from mlm_clwe.tensors import times
 
-_RICHNESS_TOKENS = 200_000
+_USUALLY_DERIVED = 0.3
 
 
 class Traits(NamedTuple):
@@ -29,31 +27,46 @@ class Traits(NamedTuple):
     log_frequencies: Tensor  # on the hub's scale
     burstiness: Tensor
     markedness: Tensor
+    bases: Tensor  # the id of its base form
 
     @classmethod
-    def of(cls, side: Distribution, shift: Tensor | float = 0.0) -> "Traits":
-        return cls(side.sounds, side.log_frequencies + shift, side.burstiness, side.markedness)
+    def of(cls, side: Side, shift: Tensor | float = 0.0) -> "Traits":
+        own = side.words
+        bases = torch.from_numpy(side.bases[: own.corpus.size]).to(own.markedness.device)
+        return cls(own.sounds, own.log_frequencies + shift, own.burstiness, own.markedness, bases)
+
+    @property
+    def is_derived(self) -> Tensor:
+        return (self.bases != torch.arange(len(self.bases)).to(self.bases)).float()
+
+    def _family_sums(self, values: Tensor) -> Tensor:
+        return torch.zeros_like(values).index_add_(0, self.bases, values)[self.bases]
+
+    def with_family(self, meanings: Tensor, inflection: float, settings: RefineSettings) -> Tensor:
+        """A base form stands for all forms of its stem, and a rare form learns from the others."""
+        family = normalize(self._family_sums(meanings * (self.log_frequencies[:, None] / 2).exp()))
+        shares = 1 - (1 - settings.derived_family_share) * self.is_derived[:, None]
+        shares *= min(settings.family_share * inflection, settings.max_family_share)
+        return normalize(meanings.lerp(family, shares))
 
     def parts(self, inflection: float, settings: RefineSettings) -> list[tuple[Tensor, float]]:
         """In a language that inflects more, base forms turn towards the others' words."""
         turn = min(settings.inflection_angle * inflection, settings.max_inflection_angle)
         slope = settings.markedness_angle + settings.inflection_slope * min(turn, 1)
+        step = settings.derived_angle + settings.derived_slope * min(turn, 1)
+        marked = turn + slope * self.markedness + step * (self.is_derived - _USUALLY_DERIVED)
+        family = self._family_sums(self.log_frequencies.exp()).log()
+        shares = settings.family_frequency * min(inflection, 1) * (1 - self.is_derived)
+        frequencies = self.log_frequencies.lerp(family, shares)
         return [
-            (_circle(self.log_frequencies * settings.frequency_angle), settings.frequency_weight),
+            (_circle(frequencies * settings.frequency_angle), settings.frequency_weight),
             (_circle(self.burstiness), settings.burstiness_weight),
-            (_circle(turn + slope * self.markedness), settings.markedness_weight),
+            (_circle(marked), settings.markedness_weight),
         ]
 
 
 def _circle(angles: Tensor) -> Tensor:
     return torch.stack([angles.cos(), angles.sin()], dim=1)
-
-
-def inflection(corpora: Sequence[Corpus]) -> list[float]:
-    """The log of each language's word forms over the poorest one's, in equally much text."""
-    tokens = min(_RICHNESS_TOKENS, *(len(corpus.tokens) for corpus in corpora))
-    forms = [len(np.unique(corpus.sample(tokens).tokens)) for corpus in corpora]
-    return [math.log(count / min(forms)) for count in forms]
 
 
 def spelling_vectors(

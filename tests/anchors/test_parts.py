@@ -12,7 +12,7 @@ from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import sound, unaccented
 from mlm_clwe.anchors.transliteration import EditModel
 from mlm_clwe.anchors.word_order import position_mixtures
-from mlm_clwe.corpus.cooccurrence import burstiness, count_following, count_in_stretches
+from mlm_clwe.corpus.cooccurrence import burstiness, continuity, count_following, count_in_stretches
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.tensors import principal_axes, times
 
@@ -40,6 +40,15 @@ def test_stretches_cross_sentences_and_count_a_pair_once():
 def test_a_word_in_one_place_is_bursty_and_one_that_is_spread_is_not():
     spread, _, clumped = burstiness(corpus_of(*[[0] + [1] * 9] * 20, [2] * 20), 22)
     assert spread < 0 < 1 < clumped
+
+
+def test_running_text_is_told_from_shuffled_sentences():
+    rng = np.random.default_rng(0)
+    tokens = (np.arange(20_000) // 100 * 5 + rng.integers(20, size=20_000)) % 1000
+    words, offsets = list(map(str, range(1000))), np.arange(2001) * 10
+    corpus = Corpus("aa", words, np.bincount(tokens), 1000, tokens, offsets)
+    shuffled = corpus.select(rng.permutation(2000))
+    assert 0.7 < continuity(shuffled) < 1.4 < SETTINGS.stretch_continuity < continuity(corpus)
 
 
 def test_a_large_corpus_is_sampled_from_end_to_end():
