@@ -24,7 +24,9 @@ _SYMBOL = re.compile(r"[\t|\\{}<>\[&_=]")
 _SIGNS = {
     # A bar that also ends the line stands for a danda.
     "columns": r"\S *\t\s*\S|\|\|\||^\||(?<= )\|+ (?!.{0,400}\|\s*$)",
-    "markup": r"""\\[a-zA-Z]|[{}]|\[\[|</\w|[/-]-?>|<[a-z!?][^\s<>]*>|\w=["']|&#?\w+;|\w__\w""",
+    # Editors put words in braces, as they do in brackets.
+    "markup": r"""\{(?![^{}"':=_\\]+\})|\}\}|"""
+    r"""\\[a-zA-Z]|\[\[|</\w|[/-]-?>|<[a-z!?][^\s<>]*>|\w=["']|&#?\w+;|\w__\w""",
 }
 _TAG_ON_WORD = re.compile(r"[/_|#=\[(<](?:(?<=\S.)\w|(?<=\()[A-Z]+ )")
 _MIN_TAGS = 3

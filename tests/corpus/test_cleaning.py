@@ -122,6 +122,11 @@ def test_two_languages_on_a_line_are_refused_whatever_parts_them(tmp_path):
         check_sources(sources(tmp_path, lines), CorpusSettings())
 
 
+def test_words_that_an_editor_put_in_braces_are_no_markup(tmp_path):
+    lines = [line + " {ס}" if number % 5 == 0 else line for number, line in enumerate(OWN)]
+    assert read(tmp_path, lines).sentences == len(OWN)
+
+
 def test_signs_that_the_user_names_or_tokenised_are_no_markup(tmp_path):
     lines = [tagged("{}=ka")(line, 0) for line in OWN]
     assert read(tmp_path, lines, tokeniser="whitespace").sentences == len(OWN)
