@@ -19,6 +19,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from mlm_clwe.cli.main import FAILED_RUN
 from mlm_clwe.io.files import read_json, read_lines, write_json
 
 HEADLINE_QUERIES = 1000
@@ -46,7 +47,7 @@ def corpus_file(task: Path, language: str, sentences: int | None, out: Path) -> 
 def timed(command: list[str]) -> dict[str, float]:
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, FAILED_RUN):
         raise SystemExit(f"failed: {' '.join(command)}")
     return {
         "seconds": round(time.perf_counter() - start),

@@ -1,7 +1,7 @@
 """`mlm-clwe add-language`: one more language in the space of a finished run."""
 
 from mlm_clwe.cli.arguments import add_corpus_options, corpus_options, parse_settings, parse_sources
-from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.main import exit_if_failed, verb_parser
 from mlm_clwe.corpus.settings import CorpusSettings
 
 
@@ -39,3 +39,4 @@ def main(arguments: list[str]) -> None:
         device=given.device,
     )
     print(f"The run with {', '.join(run.languages)} is in {run.folder}")
+    exit_if_failed(run)

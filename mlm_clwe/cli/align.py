@@ -7,7 +7,7 @@ from mlm_clwe.cli.arguments import (
     parse_settings,
     parse_sources,
 )
-from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.main import exit_if_failed, verb_parser
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.mapping.settings import RECIPES
 
@@ -54,3 +54,4 @@ def main(arguments: list[str]) -> None:
         device=given.device,
     )
     print(f"The aligned vectors are in {run.folder / 'vectors'}")
+    exit_if_failed(run)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.main import exit_if_failed, verb_parser
+from mlm_clwe.run.layout import SUMMARY
 
 
 def main(arguments: list[str]) -> None:
@@ -20,12 +21,14 @@ def main(arguments: list[str]) -> None:
     add("--no-refine", action="store_true", help="write the language model's own vectors")
     add("--device", default="auto", help="auto (the default), cpu, cuda or mps")
     given = parser.parse_args(arguments)
-    only_finishes = Path(given.source).is_dir() and not Path(given.source, "summary.json").exists()
+    summary = Path(given.source, SUMMARY)
+    only_finishes = Path(given.source).is_dir() and not summary.exists()
     changes_files = given.format != "text" or given.min_count is not None or given.no_refine
     if not given.out and (changes_files or not only_finishes):
         parser.error("name a folder for the files with --out")
 
     from mlm_clwe.pipeline.export import export
+    from mlm_clwe.run.run import load
 
     export(
         given.source,
@@ -35,3 +38,5 @@ def main(arguments: list[str]) -> None:
         refine=not given.no_refine,
         device=given.device,
     )
+    if only_finishes and summary.exists():
+        exit_if_failed(load(given.source))

@@ -7,8 +7,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from mlm_clwe.errors import ClweError
+
+if TYPE_CHECKING:
+    from mlm_clwe.run.run import Run
+
+FAILED_RUN = 3  # the exit status; 1 is an error, and 2 a wrong use of the command
 
 # Each verb is a module of this package with `main(arguments: list[str]) -> None`.
 VERBS = {
@@ -32,6 +38,13 @@ VERBS = {
 
 def verb_parser(verb: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(prog=f"mlm-clwe {verb}", description=VERBS[verb])
+
+
+def exit_if_failed(run: "Run") -> None:
+    """The last step of a verb that writes a run, so that a script does not build on a bad one."""
+    if run.verdict == "failed":
+        print(f"mlm-clwe: the run has failed; its files are kept in {run.folder}", file=sys.stderr)
+        raise SystemExit(FAILED_RUN)
 
 
 def _choose_verb(arguments: list[str]) -> str:

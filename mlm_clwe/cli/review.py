@@ -1,6 +1,6 @@
 """`mlm-clwe review`: write doubtful pairs to a spreadsheet, and learn from the answers."""
 
-from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.main import exit_if_failed, verb_parser
 from mlm_clwe.cli.space_arguments import add_direction
 
 
@@ -27,6 +27,7 @@ def main(arguments: list[str]) -> None:
             given.run, given.answers, given.out, encoding=given.encoding, device=given.device
         )
         print(f"The improved run is in {run.folder}")
+        exit_if_failed(run)
     else:
         from mlm_clwe.review.sheet import write_review_sheet
 

@@ -1,6 +1,6 @@
 """`mlm-clwe train`: from raw text to aligned vectors."""
 
-from mlm_clwe.cli.main import verb_parser
+from mlm_clwe.cli.main import exit_if_failed, verb_parser
 from mlm_clwe.cli.run_options import add_run_options, read_run_options
 
 
@@ -31,4 +31,4 @@ def main(arguments: list[str]) -> None:
     else:
         from mlm_clwe.pipeline.train import run_stages
 
-        run_stages(config, given.resume)
+        exit_if_failed(run_stages(config, given.resume))

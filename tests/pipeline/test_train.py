@@ -16,6 +16,7 @@ from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.pipeline.train import train
 from mlm_clwe.run.answers import Answers
 from mlm_clwe.run.run import load
+from tests.cli.verbs import whatever_the_verdict
 from tests.conftest import TINY
 
 TINY_OPTIONS = [f"--set={name}={value}" for name, value in TINY.items()]
@@ -188,7 +189,7 @@ def test_a_dry_run_foretells_the_steps_and_writes_nothing(pair, tmp_path, capsys
     main(["train", *options, "--dry-run"])
     assert not any(tmp_path.iterdir())
     forecast = capsys.readouterr().out
-    main(["train", *options])
+    whatever_the_verdict(["train", *options])
     assert f"for {load(tmp_path / 'r').summary['training']['steps']} steps" in forecast
 
 
