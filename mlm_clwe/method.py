@@ -41,11 +41,12 @@ def train_lstm(
     corpora: Sequence[Corpus], anchors: Anchors | None = None, config: Config | None = None
 ) -> "JointLanguageModel":
     """Forward and backward language models for all corpora, steered by the anchors."""
-    from mlm_clwe.training import build_modules, build_trainer, fit  # Lightning is slow to load
+    from mlm_clwe.training import build_modules, build_trainer, fit, scale_for  # slow to load
 
     config = config or Config()
-    model, data = build_modules(corpora, anchors, config)
-    fit(build_trainer(config), model, data)
+    trainer = build_trainer(config)
+    model, data = build_modules(corpora, anchors, config, scale_for(trainer, corpora, config))
+    fit(trainer, model, data)
     return model
 
 

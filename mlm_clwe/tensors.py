@@ -26,7 +26,9 @@ def choose_device(name: str | torch.device = "auto") -> torch.device:
         name = "mps" if torch.backends.mps.is_available() else "cuda"
     try:
         device = torch.device(name)
-        torch.empty(1, device=device)
+        # Using a GPU that exists would cost each process of a run some of its memory.
+        if device.type != "cuda" or (device.index or 0) >= torch.cuda.device_count():
+            torch.empty(1, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ClweError(f"device '{name}' is not available here; try auto, cpu or cuda") from error
     return device
@@ -61,14 +63,20 @@ def on_device(array: np.ndarray, device: torch.device, dtype: torch.dtype | None
 
 
 def times(left: Sparse, right: Tensor) -> Tensor:
-    """`left @ right`. A weighted embedding bag is torch's quickest kernel for it."""
+    """`left @ right`"""
     left = left.tocsr()
+    columns, starts = (on_device(each, right.device) for each in (left.indices, left.indptr))
+    return weighted_sums(columns, starts, on_device(left.data, right.device, right.dtype), right)
+
+
+def weighted_sums(columns: Tensor, starts: Tensor, weights: Tensor, right: Tensor) -> Tensor:
+    """A CSR matrix times `right`. A weighted embedding bag is torch's quickest kernel for it."""
     return embedding_bag(
-        on_device(left.indices, right.device),
+        columns,
         right.contiguous(),
-        on_device(left.indptr, right.device),
+        starts,
         mode="sum",
-        per_sample_weights=on_device(left.data, right.device, right.dtype),
+        per_sample_weights=weights,
         include_last_offset=True,
     )
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import warnings
 from argparse import ArgumentError
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,14 +14,19 @@ import torch
 from jsonargparse import ArgumentParser
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import Checkpoint
-from pytorch_lightning.strategies import DDPStrategy
+from pytorch_lightning.plugins.environments import (
+    ClusterEnvironment,
+    LightningEnvironment,
+    SLURMEnvironment,
+)
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.config import Config, ModuleSettings
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.errors import ClweError
 from mlm_clwe.lm.data import CorpusDataModule
-from mlm_clwe.lm.hardware import training_device, training_precision
+from mlm_clwe.lm.hardware import batch_scale, training_device, training_precision
+from mlm_clwe.lm.launchers import launched_layout
 from mlm_clwe.lm.module import JointLanguageModel
 from mlm_clwe.lm.monitor import Monitor
 from mlm_clwe.lm.precision import flushed_denormals
@@ -59,13 +65,19 @@ def model_class(settings: ModuleSettings) -> type[JointLanguageModel]:
 
 
 def build_modules(
-    corpora: Sequence[Corpus], anchors: Anchors | None, config: Config
+    corpora: Sequence[Corpus], anchors: Anchors | None, config: Config, scale: float
 ) -> tuple[JointLanguageModel, CorpusDataModule]:
+    """`scale` multiplies the default batch."""
     given: tuple[Any, ...] = corpora, anchors, config.model, config.optimiser, config.seed
     arguments = dict(zip(_GIVEN_BY_US, given, strict=True)) | config.model.init_args
     torch.default_generator.manual_seed(config.seed)  # for the weights that a subclass adds
     model = model_class(config.model)(**arguments)
-    return model, CorpusDataModule(corpora, config.training, config.seed)
+    return model, CorpusDataModule(corpora, config.training, config.seed, scale)
+
+
+def scale_for(trainer: Trainer, corpora: Sequence[Corpus], config: Config) -> float:
+    sizes = [len(each.tokens) for each in corpora], [each.sentences for each in corpora]
+    return batch_scale(*sizes, config.training, trainer.strategy.root_device, trainer.world_size)
 
 
 def build_trainer(config: Config) -> Trainer:
@@ -81,13 +93,24 @@ def build_trainer(config: Config) -> Trainer:
 def trainer_arguments(given: Mapping[str, Any], config: Config) -> dict[str, Any]:
     """The user's arguments, and the hardware's choice where the user has made none."""
     device = training_device(given, config.model, config.optimiser)
-    arguments = TRAINER_DEFAULTS | dict(given)
+    arguments = TRAINER_DEFAULTS | launched_layout() | dict(given)
     arguments["accelerator"] = device.type
     arguments["precision"] = training_precision(given, device)
     arguments["callbacks"] = [*as_list(given.get("callbacks")), Monitor()]
-    if given.get("strategy") == "ddp":
-        arguments["strategy"] = DDPStrategy(gradient_as_bucket_view=True)
+    if device.index is not None and arguments["devices"] == 1:
+        arguments["devices"] = [device.index]
+    arguments["plugins"] = _with_environment(as_list(given.get("plugins")))
     return arguments
+
+
+def _with_environment(plugins: list[Any]) -> list[Any]:
+    """In any SLURM job, Lightning would take it that srun had started a task for each device."""
+    if not SLURMEnvironment.detect() or any(isinstance(p, ClusterEnvironment) for p in plugins):
+        return [*plugins]
+    if layout := launched_layout():
+        os.environ.setdefault("SLURM_NTASKS_PER_NODE", str(layout["devices"]))  # or it refuses
+        return [*plugins]
+    return [*plugins, LightningEnvironment()]
 
 
 def fit(trainer: Trainer, model: JointLanguageModel, data: CorpusDataModule, **more: Any) -> None:

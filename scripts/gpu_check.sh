@@ -29,8 +29,8 @@ PYTHON
 fi
 
 (cd "$repository" && step python -m pytest -q -m device)
-for precision in fp32 bf16; do
-  step python "$repository/scripts/benchmark_throughput.py" "$@" --device cuda --precision $precision
+for size in authors default; do
+  step python "$repository/scripts/benchmark_throughput.py" "$@" --device cuda --size $size --steps 256
 done
 for devices in $(printf '%s\n' 1 "$gpus" | uniq); do
   step mlm-clwe train "$@" --out "$work/run-$devices" --device cuda --devices "$devices" --max-minutes 2

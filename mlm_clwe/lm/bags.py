@@ -6,19 +6,16 @@ An LSTM trained briefly learns a word's grammar long before its topic. The bag s
 import numpy as np
 from torch import Tensor
 
-from mlm_clwe.tensors import on_device
-
 
 def keep_chances(counts: np.ndarray, common_share: float) -> np.ndarray:
     """For each corpus id, its chance of standing in a bag. The unknown word has none."""
     return np.r_[np.minimum(1, np.sqrt(common_share * counts.sum() / np.maximum(counts, 1))), 0]
 
 
-def other_words(vectors: Tensor, sentences: np.ndarray, length_power: float) -> Tensor:
-    """For each row of `vectors`, the scaled sum of the other rows with its sentence number."""
-    sizes = np.bincount(sentences)
-    numbers = on_device(sentences, vectors.device)
-    sums = vectors.new_zeros(len(sizes), vectors.shape[1]).index_add(0, numbers, vectors)
-    others = np.maximum(sizes[sentences] - 1, 1)
-    scale = on_device(others**-length_power, vectors.device, vectors.dtype)
-    return (sums.index_select(0, numbers) - vectors) * scale[:, None]
+def other_words(vectors: Tensor, bags: Tensor, count: int, length_power: float) -> Tensor:
+    """For each row of `vectors`, the scaled sum of the other rows in its bag, one of `count`."""
+    bags = bags.long()
+    sizes = vectors.new_zeros(count).index_add_(0, bags, vectors.new_ones(len(bags)))
+    sums = vectors.new_zeros(count, vectors.shape[1]).index_add(0, bags, vectors)
+    scale = (sizes[bags] - 1).clamp(min=1) ** -length_power
+    return (sums.index_select(0, bags) - vectors) * scale[:, None]

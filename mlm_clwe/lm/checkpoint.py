@@ -33,6 +33,7 @@ class Progress:
     loss_sum: float = 0.0  # of the epoch under way
     predictions: float = 0.0
     metrics: dict[str, float] = field(default_factory=dict)  # the latest on held-out text
+    batch_scale: float = 1.0  # as the hardware chose it at the start
     hardware: dict[str, Any] = field(default_factory=dict)
 
 

@@ -2,32 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule, Trainer
 
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.lm.network import Sentences
+from mlm_clwe.lm.collator import Collator
 from mlm_clwe.lm.plan import BatchPlan, gather
 from mlm_clwe.lm.settings import TrainingSettings
+from mlm_clwe.lm.step import Step
+from mlm_clwe.lm.workers import ahead, spare_workers
 
 
-class Batch(NamedTuple):
-    """One process's part of a step, with an entry for each language."""
-
-    sentences: list[Sentences]
-    present: list[bool]  # False where too few sentences reached this process, and one stands in
-
-
-def _batch(plan: BatchPlan, whole: Sequence[np.ndarray], rank: int = 0, ranks: int = 1) -> Batch:
-    parts = [each[rank::ranks] for each in whole]
-    sentences = [
-        gather(corpus, part if len(part) else each[:1])
-        for corpus, part, each in zip(plan.corpora, parts, whole, strict=True)
-    ]
-    return Batch(sentences, [len(part) > 0 for part in parts])
+def _collator(trainer: Any) -> Collator:
+    return trainer.lightning_module.network.collator
 
 
 class Batches:
@@ -36,18 +26,25 @@ class Batches:
     Processes split each step between them, so their number changes neither steps nor updates.
     """
 
-    def __init__(self, plan: BatchPlan, trainer: Trainer | None) -> None:
-        self._plan, self._trainer = plan, trainer
+    def __init__(self, plan: BatchPlan, trainer: Trainer, workers: int | None) -> None:
+        self._plan, self._trainer, self._collator = plan, trainer, _collator(trainer)
+        self._share = trainer.global_rank, trainer.world_size
+        self._is_on_gpu = trainer.strategy.root_device.type == "cuda"
+        self._workers = workers
+        if workers is None:  # A CPU has no core to spare while it trains.
+            self._workers = spare_workers(trainer.num_devices) * self._is_on_gpu
 
     def __len__(self) -> int:
         return math.ceil(self._plan.budget.steps_per_epoch)
 
-    def __iter__(self) -> Iterator[Batch]:
-        trainer = self._trainer
-        first = trainer.fit_loop.total_batch_idx + 1 if trainer else 0
-        share = (trainer.global_rank, trainer.world_size) if trainer else ()
-        for step in range(first, first + len(self)):
-            yield _batch(self._plan, self._plan[step], *share)
+    def __getitem__(self, step: int) -> Step:
+        batch = list(map(gather, self._plan.corpora, self._plan[step]))
+        random = np.random.default_rng([self._plan.seed, 0, step, 1])
+        return self._collator(batch, random, self._share, is_padded=self._is_on_gpu)
+
+    def __iter__(self) -> Iterator[Step]:
+        first = self._trainer.fit_loop.total_batch_idx + 1
+        yield from ahead(self, range(first, first + len(self)), self._workers or 0)
 
     # These tell Lightning that a resume is exact. Its own count of batches is all the state.
     def state_dict(self) -> dict[str, Any]:
@@ -60,34 +57,43 @@ class Batches:
 class HeldOut:
     """One batch, which every process scores whole."""
 
-    def __init__(self, plan: BatchPlan) -> None:
-        self._plan = plan
+    def __init__(self, plan: BatchPlan, collator: Collator) -> None:
+        self._step = collator(list(map(gather, plan.corpora, plan.held_out)))
 
     def __len__(self) -> int:
         return 1
 
-    def __iter__(self) -> Iterator[Batch]:
-        yield _batch(self._plan, self._plan.held_out)
+    def __iter__(self) -> Iterator[Step]:
+        yield self._step
 
 
 class CorpusDataModule(LightningDataModule):
-    """Batches that hold every language. `training` sets their size and the usual length."""
+    """Batches that hold every language. `training` sets their size and the usual length.
+
+    `batch_scale` multiplies the default batch, and the learning rate follows it. `workers`
+    processes collate the steps ahead; by default a few on a GPU, and none on a CPU.
+    """
 
     def __init__(
-        self, corpora: Sequence[Corpus], training: TrainingSettings | None = None, seed: int = 0
+        self,
+        corpora: Sequence[Corpus],
+        training: TrainingSettings | None = None,
+        seed: int = 0,
+        batch_scale: float = 1.0,
+        workers: int | None = None,
     ) -> None:
         super().__init__()
         self.corpora, self.settings = corpora, training or TrainingSettings()
-        self.plan = BatchPlan(corpora, self.settings, seed)
+        self.plan, self._workers = BatchPlan(corpora, self.settings, seed, batch_scale), workers
 
     def train_dataloader(self) -> Batches:
-        return Batches(self.plan, self.trainer)
+        assert self.trainer
+        return Batches(self.plan, self.trainer, self._workers)
 
     def val_dataloader(self) -> HeldOut:
-        return HeldOut(self.plan)
+        return HeldOut(self.plan, _collator(self.trainer))
 
     def transfer_batch_to_device(
-        self, batch: Batch, device: torch.device, dataloader_idx: int
-    ) -> Batch:
-        """The network works out its indices on the CPU and moves only what it needs."""
-        return batch
+        self, batch: Step, device: torch.device, dataloader_idx: int
+    ) -> Step:
+        return batch.to(device)

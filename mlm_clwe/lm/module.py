@@ -17,15 +17,17 @@ from mlm_clwe.corpus.corpus import Corpus, Vocabulary, same_words
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.lm.checkpoint import FORMAT_VERSION, KEY, Checkpoint, Progress, plain_vocabularies
-from mlm_clwe.lm.data import Batch, CorpusDataModule
-from mlm_clwe.lm.network import MultilingualLM, Sentences
+from mlm_clwe.lm.data import CorpusDataModule
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.optimiser import build_optimiser, clip_gradients
 from mlm_clwe.lm.pacing import Pacer
 from mlm_clwe.lm.plan import in_batches
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
-from mlm_clwe.retrieval.alignment_score import alignment_score
+from mlm_clwe.lm.step import Step
+from mlm_clwe.lm.validation import held_out_metrics
+from mlm_clwe.lm.walk import Sentences
 
-ALIGNMENT_WORDS = 1000
+RATE_POWER = 0.5  # Under Adam, the learning rate follows the batch to this power.
 _NO_EPOCH_LIMIT = (None, -1, 1000)  # Lightning puts 1000 where the user has named no limit
 
 
@@ -56,6 +58,10 @@ class JointLanguageModel(LightningModule):
         self.set_anchors(anchors)
         for language, vectors in anchors.vectors.items() if anchors else ():
             self.network.start_from(self.network.number_of(language), torch.tensor(vectors))
+        # The network exchanges the few entries of these that a step used.
+        names = (f"network.{name}" for name, _ in self.network.named_parameters())
+        by_word = [name for name in names if name.startswith(("network.table", "network.biases"))]
+        DistributedDataParallel._set_params_and_buffers_to_ignore_for_model(self, by_word)
 
     def set_anchors(self, anchors: Anchors | None) -> None:
         """Replace the word pairs that steer training."""
@@ -66,9 +72,9 @@ class JointLanguageModel(LightningModule):
             {number_of(language): each for language, each in weights.items()},
         )
 
-    def forward(self, batch: Sequence[Sentences]) -> tuple[Tensor, Tensor]:
-        """For each language, the summed loss of its sentences, and the number of predictions."""
-        return self.network(batch)
+    def forward(self, step: Step) -> Tensor:
+        """For each language, the summed loss of its `step.predictions`."""
+        return self.network(step)
 
     def embeddings(self) -> list[Embeddings]:
         """The model's own vectors for each vocabulary, without refinement."""
@@ -87,8 +93,9 @@ class JointLanguageModel(LightningModule):
         with self._evaluating():
             for _, own in in_batches(corpus, self.device):
                 batch = [own if name == language else nothing for name in self.network.languages]
-                sums, counts = self(batch)
-                loss, predictions = loss + float(sums[number]), predictions + int(counts[number])
+                step = self.network.collator(batch).to(self.device)
+                loss += float(self(step)[number])
+                predictions += step.predictions[number]
         return math.exp(loss / predictions)
 
     def states(self, texts: str | Iterable[str], language: str) -> list[Tensor]:
@@ -141,14 +148,17 @@ class JointLanguageModel(LightningModule):
             self.train()
             self.network.table.sparse_gradient = False  # unless our own optimiser asks for it
 
+    def teardown(self, stage: str) -> None:
+        self.network.replay.clear()
+
     def configure_callbacks(self) -> Sequence[Callback]:
         return [Pacer()]
 
     def configure_optimizers(self) -> Any:
-        distributed = isinstance(self.trainer.model, DistributedDataParallel)
         added = [v for name, v in self.named_parameters() if not name.startswith("network.")]
-        optimiser = build_optimiser(self.network, self.optimiser_settings, distributed, added)
-        schedule = LambdaLR(optimiser, lambda _: self._share_of_peak_rate())
+        optimiser = build_optimiser(self.network, self.optimiser_settings, added)
+        boost = self.data.plan.budget.scale**RATE_POWER
+        schedule = LambdaLR(optimiser, lambda _: boost * self._share_of_peak_rate())
         return [optimiser], [{"scheduler": schedule, "interval": "step"}]
 
     def configure_gradient_clipping(
@@ -180,30 +190,18 @@ class JointLanguageModel(LightningModule):
         middle = min(self.share_done + 0.5 / self.steps, 1)
         return min(middle / settings.warmup, (1 - middle) / (1 - settings.warmup))
 
-    def training_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
+    def training_step(self, batch: Step, batch_idx: int = 0) -> Tensor:
         """The paper's loss: summed over a sentence, and averaged over the step's sentences."""
-        totals = torch.stack(self(batch.sentences))
-        if not all(batch.present):
-            totals = totals * totals.new_tensor(batch.present)
-        loss, predictions = totals.sum(dim=1)
+        loss = self(batch).sum()
         rate = self.trainer.optimizers[0].param_groups[0]["lr"]
-        self.log("loss", (loss / predictions.clamp(min=1)).detach(), prog_bar=True, batch_size=1)
+        mean = loss.detach() / max(sum(batch.predictions), 1)
+        self.log("loss", mean, prog_bar=mean.is_cpu, batch_size=1)  # A bar would wait for a GPU.
         self.log("learning_rate", torch.tensor(rate), batch_size=1)
         # DDP averages what here must be added.
         return loss * (self.trainer.world_size / self.data.plan.budget.batch_sentences.sum())
 
-    def validation_step(self, batch: Batch, batch_idx: int = 0) -> None:
-        languages, (losses, predictions) = self.network.languages, self(batch.sentences)
-        names = [f"perplexity/{name}" for name in languages]
-        values = (losses / predictions).exp().tolist()
-        with torch.autocast(self.device.type, enabled=False):
-            hub, *others = (
-                self.network.word_vectors(language, min(size, ALIGNMENT_WORDS))
-                for language, size in enumerate(self.network.sizes)
-            )
-            values += [alignment_score(hub, other) for other in others]
-        names += [f"alignment/{name}" for name in languages[1:]]
-        self.progress.metrics = dict(zip(names, values, strict=True))
+    def validation_step(self, batch: Step, batch_idx: int = 0) -> None:
+        self.progress.metrics = held_out_metrics(self.network, self(batch), batch)
         self.log_dict(self.progress.metrics, prog_bar=True, batch_size=1, sync_dist=True)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:

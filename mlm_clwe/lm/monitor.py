@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+import torch
 from pytorch_lightning import Callback, Trainer
 from tqdm import tqdm
 
@@ -44,7 +45,8 @@ class Monitor(Callback):
             self._bar.set_postfix_str(f"loss {loss:.2f}, {self._speed:,.0f} tokens/s", False)
             self._bar.update(module.share_done - self._bar.n)
         if hasattr(self, "_speed"):
-            module.log("tokens_per_second", self._speed, batch_size=1)
+            # A plain number would be sent to the device, and wait for it.
+            module.log("tokens_per_second", torch.tensor(self._speed), batch_size=1)
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         if trainer.sanity_checking:

@@ -12,28 +12,40 @@ from mlm_clwe.lm.settings import OptimiserSettings
 
 
 def build_optimiser(
-    model: MultilingualLM,
-    settings: OptimiserSettings,
-    distributed: bool = False,
-    others: Iterable[Tensor] = (),
+    model: MultilingualLM, settings: OptimiserSettings, others: Iterable[Tensor] = ()
 ) -> Optimizer:
     """The optimiser for `model`, and for any `others` of a subclass's parameters.
 
-    Where it can, it switches the word table to sparse gradients. DDP and MPS need dense ones; the
-    update is the same either way.
+    Where it can, it switches the word table to sparse gradients. MPS needs dense ones; the update
+    is the same either way.
     """
-    needs_dense = distributed or model.table.weight.is_mps
-    model.table.sparse_gradient = settings.name == "lazy-adamw" and not needs_dense
-    network = [each for each in model.parameters() if each is not model.table.weight]
-    groups: list[dict[str, Any]] = [
-        {"params": [*network, *others]},
-        {"params": [model.table.weight]},
-    ]
+    table = model.table.weight
+    model.table.sparse_gradient = settings.name == "lazy-adamw" and not table.is_mps
+    if model.table.sparse_gradient and table.requires_grad:
+        _keep_coalesced(table)
+    network = [each for each in model.parameters() if each is not table]
+    groups: list[dict[str, Any]] = [{"params": [*network, *others]}, {"params": [table]}]
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.name == "sgd":
         return SGD(groups, rate, weight_decay=decay)
     kind = AdamW if settings.name == "adamw" else LazyAdamW
-    return kind(groups, rate, weight_decay=decay, fused=True)
+    return kind(groups, rate, weight_decay=decay, fused=not table.is_meta)
+
+
+def _keep_coalesced(table: Tensor) -> None:
+    """Autograd forgets that a gradient's rows are distinct, and finding out would stall a GPU."""
+    is_coalesced = False
+
+    def note(gradient: Tensor) -> None:
+        nonlocal is_coalesced
+        is_coalesced = table.grad is None and gradient.is_sparse and gradient.is_coalesced()
+
+    def restore(weight: Any) -> None:
+        if is_coalesced:
+            weight.grad._coalesced_(True)
+
+    table.register_hook(note)
+    table.register_post_accumulate_grad_hook(restore)
 
 
 @torch.no_grad()
@@ -53,9 +65,7 @@ def _values(parameter: Any) -> Tensor:
     """The stored entries of a gradient; a sparse one is first given distinct rows."""
     if not parameter.grad.is_sparse:
         return parameter.grad
-    rows = parameter.grad._indices()[0]
-    if not (rows[1:] > rows[:-1]).all():  # Autograd forgets whether they were distinct.
-        parameter.grad = parameter.grad.coalesce()
+    parameter.grad = parameter.grad.coalesce()
     return parameter.grad._values()
 
 

@@ -33,6 +33,7 @@ class Pacer(Callback):
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
         if not trainer.global_step:
             module.progress = Progress()
+        module.progress.batch_scale = module.data.plan.budget.scale
         module.progress.hardware = {
             "processes": trainer.world_size,
             "device": module.device.type,

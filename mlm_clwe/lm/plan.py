@@ -10,14 +10,15 @@ import numpy as np
 import torch
 
 from mlm_clwe.corpus.corpus import Corpus, spread
-from mlm_clwe.lm.network import Sentences
 from mlm_clwe.lm.settings import TrainingSettings
+from mlm_clwe.lm.walk import Sentences
 
 # The sentences of this many steps are drawn, and sorted into length buckets, together.
 STEPS_PER_ROUND = 64
 # A larger corpus is shuffled in blocks of neighbouring sentences, which bounds the memory.
 MAX_SHUFFLED_BLOCKS = 2**20
 MAX_HELD_OUT_SHARE = 0.01
+DEFAULT_BATCH_TOKENS = 1280
 CPU_TOKENS, GPU_TOKENS = 2**13, 2**17  # read at one time outside training
 
 
@@ -30,8 +31,13 @@ class Budget:
     """The size and number of the steps, from the size of each corpus."""
 
     def __init__(
-        self, tokens: Sequence[int], sentences: Sequence[int], settings: TrainingSettings
+        self,
+        tokens: Sequence[int],
+        sentences: Sequence[int],
+        settings: TrainingSettings,
+        scale: float = 1.0,
     ) -> None:
+        self.scale = 1.0 if settings.batch_tokens or settings.batch_sentences else scale
         sizes = np.array(tokens, dtype=float)
         mean_lengths = sizes / sentences
         if settings.batch_sentences:
@@ -39,7 +45,8 @@ class Budget:
             self.steps_per_epoch = max(sentences) / settings.batch_sentences
         else:
             shares = (sizes / sizes.max()) ** (1 / settings.temperature)
-            batch_tokens = settings.batch_tokens * shares / shares.mean()
+            mean_tokens = settings.batch_tokens or DEFAULT_BATCH_TOKENS * scale
+            batch_tokens = mean_tokens * shares / shares.mean()
             self.batch_sentences = np.maximum(batch_tokens / mean_lengths, 1)
             self.steps_per_epoch = sizes.sum() / (self.batch_sentences @ mean_lengths)
         self.tokens_per_step = float(self.batch_sentences @ mean_lengths)
@@ -77,12 +84,15 @@ class _Stream:
 class BatchPlan:
     """`plan[step]` holds the sentence numbers of every language, for all processes together."""
 
-    def __init__(self, corpora: Sequence[Corpus], settings: TrainingSettings, seed: int) -> None:
-        self.corpora = corpora
+    def __init__(
+        self, corpora: Sequence[Corpus], settings: TrainingSettings, seed: int, scale: float = 1.0
+    ) -> None:
+        self.corpora, self.seed = corpora, seed
         self.budget = Budget(
             [len(corpus.tokens) for corpus in corpora],
             [corpus.sentences for corpus in corpora],
             settings,
+            scale,
         )
         self.held_out = [_hold_out(corpus, settings.held_out_tokens) for corpus in corpora]
         self._streams = [
@@ -90,7 +100,6 @@ class BatchPlan:
             for language, (corpus, held_out) in enumerate(zip(corpora, self.held_out, strict=True))
         ]
         self._settings = settings
-        self._seed = seed
         self._round = -1
         self._batches: list[list[np.ndarray]] = []
 
@@ -106,7 +115,7 @@ class BatchPlan:
     def _plan_round(self, number: int) -> list[list[np.ndarray]]:
         buckets = [self._buckets(language, number) for language in range(len(self.corpora))]
         # One order for all languages: short sentences meet short ones in the shared LSTM.
-        order = np.random.default_rng([self._seed, 0, number]).permutation(STEPS_PER_ROUND)
+        order = np.random.default_rng([self.seed, 0, number]).permutation(STEPS_PER_ROUND)
         return [[of_language[place] for of_language in buckets] for place in order]
 
     def _buckets(self, language: int, number: int) -> list[np.ndarray]:

@@ -1,31 +1,20 @@
 """The forward and the backward LSTM, over packed sentences."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import PackedSequence
 
 from mlm_clwe.lm.dropout import dropout
-from mlm_clwe.lm.precision import add_product, product_dtype
+from mlm_clwe.lm.precision import add_product, product_dtype, without_autocast
 from mlm_clwe.lm.settings import ModelSettings
 
 # (factor, output of the function) -> factor * slope, in one pass.
 _sigmoid_slope = torch.ops.aten.sigmoid_backward.grad_input
 _tanh_slope = torch.ops.aten.tanh_backward.grad_input
-
-
-class Packing:
-    """Lays sequences out step by step, longest first, with no padding, as `PackedSequence` does."""
-
-    def __init__(self, lengths: np.ndarray) -> None:
-        longest_first = np.argsort(-lengths, kind="stable")
-        alive = np.arange(lengths.max())[:, None] < lengths[longest_first]
-        self.step, rank = np.nonzero(alive)
-        self.sequence = longest_first[rank]
-        self.sizes: list[int] = alive.sum(1).tolist()
 
 
 class TwoWayLSTM(nn.Module):
@@ -40,11 +29,11 @@ class TwoWayLSTM(nn.Module):
             for _ in ("forward", "backward")
         )
 
-    def forward(self, vectors: Tensor, reads: Tensor, sizes: list[int]) -> list[Tensor]:
+    def forward(self, vectors: Tensor, reads: Tensor, sizes: Sequence[int]) -> list[Tensor]:
         """Each direction's states, [positions, hidden], as it reads `vectors[reads[direction]]`."""
         run = run_by_hand if vectors.is_cpu else run_by_library
         outputs = []
-        for stack, order in zip(self.stacks, reads, strict=True):
+        for stack, order in zip(self.stacks, reads.long(), strict=True):
             states = vectors
             for depth, layer in enumerate(stack.children()):
                 states = run(layer, states, None if depth else order, sizes)
@@ -53,14 +42,22 @@ class TwoWayLSTM(nn.Module):
         return outputs
 
 
-def run_by_library(layer: Any, inputs: Tensor, order: Tensor | None, sizes: list[int]) -> Tensor:
+def run_by_library(
+    layer: Any, inputs: Tensor, order: Tensor | None, sizes: Sequence[int]
+) -> Tensor:
     """For accelerators. Autocast stays off: it may run cuDNN in fp16, with no loss scaling."""
-    inputs = inputs if order is None else functional.embedding(order, inputs)
-    with torch.autocast(inputs.device.type, enabled=False):
-        return layer(PackedSequence(inputs, torch.tensor(sizes)))[0].data
+    inputs = inputs if order is None else inputs.index_select(0, order)
+    start = [inputs.new_zeros(1, sizes[0], layer.hidden_size)] * 2
+    # The layer's own call would move its weights when a graph's stand-ins take their place.
+    rest = list(layer.parameters()), True, 1, 0.0, torch.is_grad_enabled(), False
+    with without_autocast(inputs.device):
+        if sizes[0] == sizes[-1]:
+            grid = inputs.view(len(sizes), sizes[0], -1)
+            return torch.lstm(grid, start, *rest, False)[0].flatten(0, 1)
+        return torch.lstm(inputs, torch.tensor(sizes), start, *rest)[0]
 
 
-def run_by_hand(layer: Any, inputs: Tensor, order: Tensor | None, sizes: list[int]) -> Tensor:
+def run_by_hand(layer: Any, inputs: Tensor, order: Tensor | None, sizes: Sequence[int]) -> Tensor:
     """For CPUs, where torch's fused kernel needs padding and multiplies a word anew at each use."""
     gates = functional.linear(inputs, layer.weight_ih_l0, layer.bias_ih_l0 + layer.bias_hh_l0)
     recurrent = layer.weight_hh_l0.to(product_dtype(inputs))
@@ -73,7 +70,7 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, shares: Tensor, order: Tensor | None, weight: Tensor, sizes: list[int]
+        ctx: Any, shares: Tensor, order: Tensor | None, weight: Tensor, sizes: Sequence[int]
     ) -> Tensor:
         gates = shares.clone() if order is None else shares.index_select(0, order)
         cells, squashed, states = (gates.new_empty(len(gates), weight.shape[1]) for _ in range(3))

@@ -94,8 +94,8 @@ class TrainingSettings(Settings):
     """Train for at most this many steps."""
     max_minutes: Positive | None = None
     """Shorten the schedule to fit this time. The result then depends on the machine's speed."""
-    batch_tokens: Count = 1280
-    """Tokens in a step for the average language, over all processes."""
+    batch_tokens: Count | None = None
+    """Tokens in a step for the average language, over all processes; by default 1,280 or more."""
     batch_sentences: Count | None = None
     """Sentences in a step for every language; replaces `batch_tokens` and `temperature`."""
     temperature: Positive = 2.0

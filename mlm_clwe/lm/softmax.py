@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from mlm_clwe.lm.precision import add_product, product_dtype
+from mlm_clwe.lm.precision import add_product, product_dtype, without_autocast
 
 # Logits alive at one time. On a CPU they should stay in its cache; a GPU wants few, large calls.
 CPU_BLOCK, GPU_BLOCK = 2**20, 2**27
-# Logits are taken to base 2, because exp2 is about twice as fast as exp on a CPU.
-BITS = math.log2(math.e)
+_ALIGNED_COLUMNS = 8  # A GPU's quickest products need a multiple of this.
 
 
 class NegativeSampler:
@@ -35,29 +35,34 @@ class NegativeSampler:
         self.boundaries = chance.cumsum()[:-1]
         self.corrections = -np.log(chance)
 
-    def draw(self) -> tuple[np.ndarray, np.ndarray]:
+    def draw(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Classes in rising order, and what to add to their logits."""
-        points = np.arange(self.negatives) + torch.rand(()).item()
+        points = np.arange(self.negatives) + random.random()
         classes = np.unique(np.searchsorted(self.boundaries, points, "right"))
         return classes, self.corrections[classes]
 
 
 def linear_cross_entropy(
-    states: Tensor, vectors: Tensor, bias: Tensor, targets: Tensor, corrections: Tensor
+    states: Tensor,
+    vectors: Tensor,
+    bias: Tensor,
+    targets: Tensor,
+    corrections: Tensor,
+    weights: Tensor,
 ) -> Tensor:
-    """The summed cross-entropy of the logits `states @ vectors.T + bias`, never all in memory.
+    """The weighted sum of cross-entropies of `states @ vectors.T + bias`, never all in memory.
 
     A row's target competes against the first `len(corrections)` classes, itself excepted, whose
     logits are raised by `corrections`. A zero for every class gives the plain softmax.
     """
     dtype, learn = product_dtype(vectors), torch.is_grad_enabled()
-    with torch.autocast(vectors.device.type, enabled=False):
-        states, vectors = states.to(bias.dtype), vectors.to(bias.dtype)
-        return _LinearCrossEntropy.apply(states, vectors, bias, targets, corrections, dtype, learn)
+    with without_autocast(vectors.device):
+        given = states.to(bias.dtype), vectors.to(bias.dtype), bias, targets.long()
+        return _LinearCrossEntropy.apply(*given, corrections, weights, dtype, learn)
 
 
 class _LinearCrossEntropy(torch.autograd.Function):
-    """Turns each block of logits into its own gradient in place, during the forward pass."""
+    """Turns each block of logits into its own gradient, during the forward pass."""
 
     @staticmethod
     def forward(
@@ -67,41 +72,41 @@ class _LinearCrossEntropy(torch.autograd.Function):
         bias: Tensor,
         targets: Tensor,
         corrections: Tensor,
+        weights: Tensor,
         dtype: torch.dtype,
         learn: bool,
     ) -> Tensor:
+        # A target that is no negative takes the first spare column.
         count = len(corrections)
-        rivals, shift = vectors[:count].to(dtype), (bias[:count] + corrections) * BITS
-        scaled = (vectors[:count] * BITS).to(dtype)
-        loss = bias.new_zeros(())
-        d_states = torch.empty_like(states)
+        spare = _ALIGNED_COLUMNS - count % _ALIGNED_COLUMNS
+        rivals = pad(vectors[:count].to(dtype), (0, 0, 0, spare))
+        shift = bias[:count] + corrections
+        level = shift.mean()  # bf16 keeps more digits of small logits
+        shift = pad((shift - level).to(dtype), (0, spare), value=-math.inf)
+        loss, d_states = bias.new_zeros(()), torch.empty_like(states)
+        d_rivals, d_shift = (bias.new_zeros(each.shape) for each in (rivals, shift))
         d_vectors, d_bias = torch.zeros_like(vectors), torch.zeros_like(bias)
         block = max(256, (CPU_BLOCK if states.is_cpu else GPU_BLOCK) // count)
-        products = scaled.new_empty(min(block, len(states)), count)
-        for rows, d_rows, wanted in zip(
-            states.split(block), d_states.split(block), targets.split(block), strict=True
-        ):
-            own_vectors = vectors.index_select(0, wanted)
-            own = (torch.linalg.vecdot(rows, own_vectors) + bias[wanted])[:, None] * BITS
-            logits = torch.mm(rows.to(dtype), scaled.T, out=products[: len(rows)])
-            logits = logits.to(bias.dtype).add_(shift)
-            hide = torch.where(wanted < count, -math.inf, 0).to(logits.dtype)
-            logits.scatter_add_(1, wanted.clamp(max=count - 1)[:, None], hide[:, None])
-            top = torch.maximum(logits.amax(1, keepdim=True), own)
-            others = logits.sub_(top).exp2_().sum(1, keepdim=True)
-            total = others + (own - top).exp2_()
-            loss += (total.log2() + top - own).sum() / BITS
+        blocks = (each.split(block) for each in (states, d_states, targets, weights[:, None]))
+        for rows, d_rows, wanted, weight in zip(*blocks, strict=True):
+            own_vectors, column = vectors.index_select(0, wanted), wanted.clamp(max=count)[:, None]
+            own = torch.linalg.vecdot(rows, own_vectors) + bias[wanted] - level
+            logits = torch.addmm(shift, rows.to(dtype), rivals.T)
+            chances = logits.scatter_(1, column, own[:, None].to(dtype)).softmax(1)
+            own = chances.gather(1, column).to(bias.dtype)
+            loss -= (own.clamp(min=torch.finfo(dtype).tiny).log_() * weight).sum()
             if learn:
-                # Dividing the small factors by `total` saves a pass over the logits.
-                d_own, powers = -others / total, logits.to(dtype)
-                torch.div(powers @ rivals, total, out=d_rows).addcmul_(own_vectors, d_own)
-                add_product(d_vectors[:count], powers.T, (rows / total).to(dtype))
+                others, d_own = chances.scatter_(1, column, 0), (own - 1) * weight
+                torch.mul(others @ rivals, weight, out=d_rows).addcmul_(own_vectors, d_own)
+                add_product(d_rivals, others.T, (rows * weight).to(dtype))
+                add_product(d_shift[None], weight.T, others)
                 d_vectors.index_add_(0, wanted, rows * d_own)
-                d_bias[:count].addmv_(logits.T, total.reciprocal()[:, 0])
                 d_bias.index_add_(0, wanted, d_own[:, 0])
+        d_vectors[:count] += d_rivals[:count]
+        d_bias[:count] += d_shift[:count]
         ctx.save_for_backward(d_states, d_vectors, d_bias)
         return loss
 
     @staticmethod
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        return *(gradient * d_loss for gradient in ctx.saved_tensors), None, None, None, None
+        return *(gradient * d_loss for gradient in ctx.saved_tensors), *[None] * 5

@@ -28,8 +28,8 @@ class AnchorSwaps(nn.Module):
         self.chance = np.zeros(self.symbols)
         np.maximum.at(self.chance, sources, self.rate * weights)
 
-    def forward(self, symbols: np.ndarray) -> np.ndarray:
-        whether, which = torch.rand(2, len(symbols), dtype=torch.float64).numpy()
+    def forward(self, symbols: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        whether, which = random.random((2, len(symbols)))
         chosen = np.flatnonzero(whether < self.chance[symbols])
         first, end = self.bounds[symbols[chosen]], self.bounds[symbols[chosen] + 1]
         low, high = self.cumulative[first], self.cumulative[end]

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from mlm_clwe.corpus.corpus import Vocabulary
 from mlm_clwe.errors import ClweError
-from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.settings import ModelSettings
+from mlm_clwe.lm.step import distinct
 from mlm_clwe.lm.subwords import subword_means
-from mlm_clwe.tensors import on_device, times
+from mlm_clwe.tensors import times, weighted_sums
 
 START, END = 0, 1
 """The symbols for a sentence's edges, which all languages share."""
@@ -71,20 +71,33 @@ class WordTable(nn.Module):
                 free += each.size + 1
         return classes
 
+    @torch.no_grad()
     def forward(self, symbols: np.ndarray) -> Tensor:
-        """[symbols, embedding_size]"""
-        return _Compose.apply(self.weight, self.composition[symbols], self.sparse_gradient)
+        """[symbols, embedding_size], outside training."""
+        return times(self.composition[symbols], self.weight)
 
-    def with_dropped_parts(self, symbols: np.ndarray, rate: float) -> Tensor:
-        """As `forward`, with dropout on each row before the rows are summed."""
-        composition = self.composition[symbols]
-        used, members = np.unique(composition.indices, return_inverse=True)
-        choice = _ones(np.arange(len(used)), used, (len(used), composition.shape[1]))
-        rows = dropout(_Compose.apply(self.weight, choice, self.sparse_gradient), rate)
-        sums = sparse.csr_array(
-            (composition.data, members, composition.indptr), (len(symbols), len(used))
-        )
-        return _Compose.apply(rows, sums, False)
+    def rows_of(self, symbols: np.ndarray, count: int = 0) -> list[np.ndarray]:
+        """What `compose` needs for these symbols, and for zero vectors after them up to `count`."""
+        parts = self.composition[symbols]
+        used, place_of = distinct(parts.indices, parts.shape[1])
+        starts = np.r_[parts.indptr, np.full(max(count - len(symbols), 0), parts.nnz)]
+        shape = len(starts) - 1, len(used)
+        sums = sparse.csr_array((parts.data, place_of[parts.indices], starts), shape)
+        return [used, *(a for m in (sums, sums.tocsc()) for a in (m.indices, m.indptr, m.data))]
+
+    def compose(self, rows: Sequence[Tensor]) -> Tensor:
+        """The vectors of a step, from what `rows_of` gave."""
+        return _Compose.apply(self.weight, self.sparse_gradient, *rows)
+
+    def parts(self, rows: Sequence[Tensor]) -> Tensor:
+        """The rows of which those vectors are sums."""
+        ones = torch.arange(len(rows[0]) + 1, dtype=torch.int32, device=self.weight.device)
+        identity = ones[:-1], ones, self.weight.new_ones(len(rows[0]))
+        return self.compose([rows[0], *identity, *identity])
+
+    def sum_parts(self, parts: Tensor, rows: Sequence[Tensor]) -> Tensor:
+        every = torch.arange(len(parts), dtype=torch.int32, device=parts.device)
+        return _Compose.apply(parts, False, every, *rows[1:])
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(zlib.crc32(self.composition.indices.astype("<i8")))
@@ -99,21 +112,19 @@ def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> spar
 
 
 class _Compose(torch.autograd.Function):
-    """composition @ weight. The gradient is the transposed product, over the rows in use alone."""
+    """A sparse matrix times some rows of `weight`. The gradient is the transposed product."""
 
     @staticmethod
-    def forward(ctx: Any, weight: Tensor, composition: sparse.csr_array, is_sparse: bool) -> Tensor:
-        ctx.composition, ctx.is_sparse, ctx.shape = composition, is_sparse, weight.shape
-        return times(composition, weight.detach())
+    def forward(ctx: Any, weight: Tensor, is_sparse: bool, used: Tensor, *sums: Tensor) -> Tensor:
+        ctx.used, ctx.transposed, ctx.is_sparse, ctx.shape = used, sums[3:], is_sparse, weight.shape
+        return weighted_sums(used.index_select(0, sums[0]), sums[1], sums[2], weight.detach())
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        by_row = ctx.composition.T.tocsr()
-        used = np.flatnonzero(np.diff(by_row.indptr) > 0)
-        values = times(by_row[used], gradient)
-        rows = on_device(used, gradient.device)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        columns, starts, shares = ctx.transposed
+        values, rows = weighted_sums(columns, starts, shares, gradient), ctx.used.long()
         if not ctx.is_sparse:
-            return values.new_zeros(ctx.shape).index_copy_(0, rows, values), None, None
+            return values.new_zeros(ctx.shape).index_copy_(0, rows, values), *[None] * 8
         with torch.sparse.check_sparse_tensor_invariants(enable=False):
             d_weight = torch.sparse_coo_tensor(rows[None], values, ctx.shape, is_coalesced=True)
-        return d_weight, None, None
+        return d_weight, *[None] * 8

@@ -1,7 +1,6 @@
 """The second stage: Lightning CLI over the module and its data, in a run folder."""
 
 import logging
-import os
 import time
 from argparse import ArgumentError
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
-from torch.distributed import is_torchelastic_launched
 
 from mlm_clwe.config import (
     LIGHTNING_SECTIONS,
@@ -29,6 +27,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.io.yaml import dump_yaml, load_yaml
 from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.lm.data import CorpusDataModule
+from mlm_clwe.lm.launchers import launched_layout
 from mlm_clwe.lm.module import JointLanguageModel
 from mlm_clwe.pipeline.prepare import is_prepared, load_prepared
 from mlm_clwe.pipeline.supervisor import AtomicCheckpointIO, ResumedCSVLogger, Supervisor
@@ -42,6 +41,7 @@ from mlm_clwe.training import (
     fit,
     model_class,
     quiet_lightning,
+    scale_for,
     trainer_arguments,
 )
 
@@ -100,7 +100,7 @@ class FitCLI(LightningCLI):
         add, strategies = parser.add_argument, Literal["auto", "ddp"] | DDPStrategy
         add("--trainer.precision", type=Precision, help="By default bf16 where it is fast.")
         add("--trainer.strategy", type=strategies, default="auto", help="For several devices.")
-        defaults = TRAINER_DEFAULTS | _torchrun_layout()
+        defaults = TRAINER_DEFAULTS | launched_layout()
         parser.set_defaults({f"trainer.{name}": value for name, value in defaults.items()})
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
@@ -124,10 +124,10 @@ class FitCLI(LightningCLI):
         model_class(config.model)
         self.config_init = self.parser.instantiate_classes(self.config)
         chosen = {name: self.config_init.trainer[name] for name in config.trainer}
-        arguments = trainer_arguments(_torchrun_layout() | chosen, config)
+        arguments = trainer_arguments(chosen, config)
         writer, self._csv = AtomicCheckpointIO(), ResumedCSVLogger(config.folder / LOGS)
         arguments["default_root_dir"] = config.folder / LOGS
-        arguments["plugins"] = [*as_list(chosen.get("plugins")), writer]
+        arguments["plugins"].append(writer)
         arguments["callbacks"].append(Supervisor(config.folder / CHECKPOINT, writer))
         if chosen.get("logger") is not False:
             arguments["logger"] = [self._csv, *as_list(chosen.get("logger"))]
@@ -152,7 +152,10 @@ class FitCLI(LightningCLI):
             time.sleep(1)
 
         corpora, anchors = load_prepared(config)
-        model, data = build_modules(corpora, anchors, config)
+        scale = scale_for(self.trainer, corpora, config)
+        if start and start.can_resume:  # The plan must stay the same on other hardware.
+            scale = start.progress.batch_scale
+        model, data = build_modules(corpora, anchors, config, scale)
         self.model, self.datamodule = model, data
         model.metadata = shareable(config.values())
         if start:
@@ -186,13 +189,6 @@ def check_start(config: Config, start: Checkpoint | None, resume: bool) -> None:
         changes = changed_settings(shareable(start.settings), shareable(config.values()))
         if changes:
             raise ClweError(f"{start.path}: cannot go on, as {'; '.join(changes)}")
-
-
-def _torchrun_layout() -> dict[str, int]:
-    if not is_torchelastic_launched():
-        return {}
-    devices = int(os.environ["LOCAL_WORLD_SIZE"])
-    return {"devices": devices, "num_nodes": int(os.environ["WORLD_SIZE"]) // devices}
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from pytorch_lightning.plugins.io import TorchCheckpointIO
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import atomic_write
 from mlm_clwe.lm.pacing import STEPS_PER_REVIEW, divergence
-from mlm_clwe.pipeline.launch import STOP_SIGNALS
+from mlm_clwe.lm.workers import STOP_SIGNALS
 
 logger = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@ import torch
 from torch.nn import functional
 
 from mlm_clwe.lm.bags import keep_chances, other_words
-from tests.lm.tiny import BATCH, TEXT, make_model
+from tests.lm.tiny import TEXT, losses_of, make_model
 
 
 def test_a_bag_holds_the_rest_of_its_own_sentence():
-    bags = other_words(torch.eye(4), np.array([0, 0, 2, 0]), 0.75)
+    bags = other_words(torch.eye(4), torch.tensor([0, 0, 2, 0]), 3, 0.75)
     assert (bags > 0).tolist() == [[0, 1, 0, 1], [1, 0, 0, 1], [0, 0, 0, 0], [1, 1, 0, 0]]
 
 
@@ -17,8 +17,8 @@ def test_only_common_words_are_thinned():
 
 def test_training_adds_the_bag_loss_as_defined():
     model = make_model(dropout=0, embedding_dropout=0, negatives=0, anchor_rate=0, bag_weight=2)
-    model.bag_chances = [np.ones_like(chances) for chances in model.bag_chances]
-    added = model.train()(BATCH)[0] - model.eval()(BATCH)[0]
+    model.collator.bag_chances = [np.ones_like(chances) for chances in model.collator.bag_chances]
+    added = losses_of(model.train()) - losses_of(model.eval())
     for language, text in enumerate(TEXT):
         classes, expected = model.table(model.table.classes[language]), 0
         for sentence in text:

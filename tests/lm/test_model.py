@@ -19,8 +19,11 @@ from tests.lm.tiny import (
     TEXT,
     VARIANTS,
     VOCABULARIES,
+    collate,
+    losses_of,
     make_model,
     pad,
+    vectors_of,
 )
 
 every_variant = pytest.mark.parametrize("changes", VARIANTS.values(), ids=VARIANTS)
@@ -29,12 +32,12 @@ every_variant = pytest.mark.parametrize("changes", VARIANTS.values(), ids=VARIAN
 def plain_loss(model, language, sentence):
     """The definition: one sentence, torch's LSTM, and the whole softmax."""
     first, size = model.table.first[language], model.sizes[language]
-    vectors = model.table(model.table.classes[language])
+    vectors = vectors_of(model, model.table.classes[language])
     ends = (size + 1, size + 1 + model.settings.tied)
     total = 0
     walks = zip(model.lstm.stacks, (sentence, sentence[::-1]), (START, END), ends, strict=True)
     for stack, words, start, end in walks:
-        states = model.table(np.array([start] + [first + word for word in words]))
+        states = vectors_of(model, np.array([start] + [first + word for word in words]))
         for layer in stack:
             states = layer(states)[0]
         logits = model.projection(states) @ vectors.T
@@ -48,10 +51,10 @@ def plain_loss(model, language, sentence):
 @every_variant
 def test_loss_and_gradient_follow_the_definition(changes):
     model = make_model(**changes).eval()
-    losses, predictions = model(BATCH)
+    losses = losses_of(model)
     plain = torch.stack([sum(plain_loss(model, i, s) for s in text) for i, text in enumerate(TEXT)])
     torch.testing.assert_close(losses, plain)
-    assert predictions.tolist() == [2 * (10 + 3), 2 * (6 + 2)]
+    assert collate(model).predictions == (2 * (10 + 3), 2 * (6 + 2))
     weights, parameters = torch.tensor([0.5, 2.0]), list(model.parameters())
     torch.testing.assert_close(
         torch.autograd.grad(losses @ weights, parameters),
@@ -70,7 +73,7 @@ def test_neither_direction_sees_the_word_it_predicts(changes, position):
     sentence = [0, 3, 10, 4, 1]
     for words in (sentence, sentence[:position] + [7] + sentence[position + 1 :]):
         torch.manual_seed(1)
-        model([pad([words]), pad([[2]])])
+        losses_of(model, [pad([words]), pad([[2]])])
     # The short sentence takes packed positions 1 and 3. A direction predicts word n at its step n.
     steps = [0, 2, 4, 5, 6, 7]
     for direction, step in enumerate((position, 4 - position)):
@@ -86,7 +89,7 @@ def test_padding_changes_no_loss(changes, training):
     results = []
     for batch in (BATCH, [pad(text, filler=10**6, extra=3) for text in TEXT]):
         torch.manual_seed(1)
-        results.append(model(batch))
+        results.append(losses_of(model, batch))
     torch.testing.assert_close(*results, atol=0, rtol=0)
 
 
@@ -94,7 +97,7 @@ def test_padding_changes_no_loss(changes, training):
 def test_one_seed_gives_one_result(changes):
     def run(seed):
         model = make_model(seed, **changes)
-        model(BATCH)[0].sum().backward()
+        losses_of(model).sum().backward()
         return torch.cat([each.grad.ravel() for each in model.parameters()])
 
     assert torch.equal(run(1), run(1))
@@ -104,7 +107,7 @@ def test_one_seed_gives_one_result(changes):
 @every_variant
 def test_every_parameter_gets_a_gradient(changes):
     model = make_model(**changes)
-    model([pad([[0]]), pad([[1]])])[0].sum().backward()
+    losses_of(model, [pad([[0]]), pad([[1]])]).sum().backward()
     assert [name for name, each in model.named_parameters() if not each.grad.any()] == []
 
 
@@ -113,10 +116,10 @@ def test_every_parameter_gets_a_gradient(changes):
 def test_bf16_on_the_best_device_is_close_to_fp32_on_the_cpu(changes):
     exact, fast = make_model(**changes).eval(), make_model(**changes).eval()
     device = choose_device()
-    fast.to(device).lstm.train().dropout = 0  # cuDNN differentiates only in training mode.
+    fast.to(device)
     with torch.autocast(device.type, torch.bfloat16):
-        losses = fast(BATCH)[0]
-    expected = exact(BATCH)[0]
+        losses = losses_of(fast)
+    expected = losses_of(exact)
     (losses.sum() + expected.sum().to(device)).backward()
     assert losses.dtype == torch.float32
     torch.testing.assert_close(losses.cpu(), expected, rtol=0.01, atol=0)
@@ -167,7 +170,7 @@ def test_a_state_dict_restores_weights_and_anchors(changes):
     losses = []
     for each in (model, other):
         torch.manual_seed(2)
-        losses.append(each(BATCH)[0])
+        losses.append(losses_of(each))
     assert torch.equal(*losses)
     assert len(other.swaps.pairs) == 5
 

@@ -1,10 +1,14 @@
 """The module and its data, used as any Lightning user would."""
 
+import subprocess
+import sys
+from multiprocessing import active_children
+
 import numpy as np
 import pytest
 import torch
 from pytorch_lightning import Trainer
-from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
+from pytorch_lightning.callbacks import EarlyStopping, LambdaCallback, ModelCheckpoint
 
 import mlm_clwe as clwe
 from tests.conftest import TINY
@@ -70,6 +74,21 @@ def test_a_stock_trainer_resumes_exactly_from_any_step(corpora, trainer, tmp_pat
         again, data = modules(corpora, max_steps=24)
         trainer().fit(again, data, ckpt_path=tmp_path / f"all/step={step}.ckpt")
         assert np.array_equal(again.embeddings()[1].matrix, model.embeddings()[1].matrix)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers need fork")
+def test_workers_give_the_same_steps_and_outlive_a_signal_to_the_whole_job(corpora, trainer):
+    def signal_workers(trainer, *_):
+        if trainer.global_step == 1:
+            workers = " ".join(str(each.pid) for each in set(active_children()) - others)
+            subprocess.run(f"kill -TERM {workers}; kill -INT {workers}", shell=True, check=True)
+
+    (alone, data), others = modules(corpora, max_steps=10), set(active_children())
+    trainer().fit(alone, data)
+    model, _ = modules(corpora)
+    own = trainer(callbacks=[LambdaCallback(on_train_batch_end=signal_workers)])
+    own.fit(model, clwe.CorpusDataModule(corpora, data.settings, workers=1))
+    assert np.array_equal(model.embeddings()[1].matrix, alone.embeddings()[1].matrix)
 
 
 def test_a_subclass_trains_its_own_weights_and_loads_with_its_arguments(corpora, trainer):

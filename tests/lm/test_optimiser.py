@@ -6,7 +6,7 @@ from torch.nn.utils import parameters_to_vector
 
 from mlm_clwe.lm.optimiser import build_optimiser, clip_gradients
 from mlm_clwe.lm.settings import OptimiserSettings
-from tests.lm.tiny import BATCH, make_model
+from tests.lm.tiny import losses_of, make_model
 
 every_optimiser = pytest.mark.parametrize("name", ["lazy-adamw", "adamw", "sgd"])
 
@@ -15,7 +15,7 @@ def train(model, optimiser, steps, parts=1, limit=5):
     def closure():
         optimiser.zero_grad()
         for _ in range(parts):
-            model(BATCH)[0].sum().backward()
+            losses_of(model).sum().backward()
         clip_gradients(model.parameters(), limit)
 
     for step in steps:
@@ -27,19 +27,20 @@ def train(model, optimiser, steps, parts=1, limit=5):
 @every_optimiser
 def test_training_lowers_the_loss(name):
     model = make_model()
-    before = model.eval()(BATCH)[0]
+    before = losses_of(model.eval())
     train(model.train(), build_optimiser(model, OptimiserSettings(name, 0.05)), range(40))
-    assert (model.eval()(BATCH)[0] < 0.8 * before).all()
+    assert (losses_of(model.eval()) < 0.8 * before).all()
 
 
 @pytest.mark.parametrize("parts", [1, 2])
 def test_sparse_and_dense_gradients_give_one_update(parts):
     results = []
-    for distributed in (False, True):
+    for is_sparse in (False, True):
         model = make_model()
-        optimiser = build_optimiser(model, OptimiserSettings(weight_decay=1), distributed)
+        optimiser = build_optimiser(model, OptimiserSettings(weight_decay=1))
+        model.table.sparse_gradient = is_sparse
         results.append(train(model, optimiser, range(6), parts))
-        assert model.table.weight.grad.is_sparse != distributed
+        assert model.table.weight.grad.is_sparse == is_sparse
     torch.testing.assert_close(*results)
 
 
@@ -49,7 +50,7 @@ def test_clipping_equals_torchs(limit):
     settings = OptimiserSettings("sgd", learning_rate=1, weight_decay=0)
     result = train(model, build_optimiser(model, settings), [0], limit=limit)
     torch.manual_seed(0)
-    plain(BATCH)[0].sum().backward()
+    losses_of(plain).sum().backward()
     torch.nn.utils.clip_grad_norm_(plain.parameters(), limit)
     torch.testing.assert_close(result, parameters_to_vector(p - p.grad for p in plain.parameters()))
 

@@ -5,9 +5,10 @@ import torch
 from mlm_clwe.corpus.corpus import Vocabulary
 from mlm_clwe.lm.dropout import dropout
 from mlm_clwe.lm.network import MultilingualLM
-from mlm_clwe.lm.recurrent import Packing, run_by_hand, run_by_library
+from mlm_clwe.lm.recurrent import run_by_hand, run_by_library
 from mlm_clwe.lm.settings import ModelSettings
 from mlm_clwe.lm.subwords import subword_means
+from mlm_clwe.lm.walk import Walk
 from tests.lm.tiny import ENGLISH, FRENCH, VOCABULARIES, make_model
 
 
@@ -20,7 +21,7 @@ def test_the_cpu_lstm_equals_torchs(lengths, gathered):
     order = torch.randint(5, (positions,)) if gathered else None
     slope, results = torch.randn(positions, 3, dtype=torch.float64), []
     for run in (run_by_hand, run_by_library):
-        states = run(layer, inputs, order, Packing(np.array(lengths)).sizes)
+        states = run(layer, inputs, order, Walk(np.array(lengths) - 1).sizes)
         results.append((states, torch.autograd.grad(states, [inputs, *layer.parameters()], slope)))
     torch.testing.assert_close(*results)
 
@@ -77,14 +78,15 @@ def test_words_that_share_no_ngram_still_make_a_model():
 
 
 def test_anchors_swap_both_ways_in_proportion_to_their_weights():
-    torch.manual_seed(0)
+    random = np.random.default_rng(0)
     model = MultilingualLM([*VOCABULARIES, VOCABULARIES[1]], ModelSettings(anchor_rate=0.5))
     pairs = {1: torch.tensor([[3, 3], [3, 4], [5, 5]]), 2: torch.tensor([[3, 6]])}
     model.set_anchors(pairs, {1: torch.tensor([0.8, 0.2, 0]), 2: torch.tensor([0.6])})
     hub, second, third = model.table.first[:3]
 
     def shares(symbol):
-        outcomes, counts = np.unique(model.swaps(np.full(20_000, symbol)), return_counts=True)
+        swapped = model.swaps(np.full(20_000, symbol), random)
+        outcomes, counts = np.unique(swapped, return_counts=True)
         return pytest.approx(dict(zip(outcomes, counts / 20_000, strict=True)), abs=0.01)
 
     assert shares(hub + 3) == {hub + 3: 0.6, second + 3: 0.2, second + 4: 0.05, third + 6: 0.15}

@@ -1,12 +1,8 @@
-from itertools import islice
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.lm import plan as planning
-from mlm_clwe.lm.data import Batches
 from mlm_clwe.lm.plan import STEPS_PER_ROUND, BatchPlan, Budget, gather
 from mlm_clwe.lm.settings import TrainingSettings
 
@@ -84,15 +80,3 @@ def test_gather_reads_whole_sentences():
     ids, lengths = gather(corpus, numbers).flatten()
     assert ids.tolist() == numbers.repeat(np.diff(corpus.offsets)[numbers]).tolist()
     assert lengths.sum() == len(ids)
-
-
-def test_processes_split_each_step_even_if_it_has_too_few_sentences():
-    plan = make_plan(2000, 30, batch_tokens=40, max_steps=20)
-    start = SimpleNamespace(total_batch_idx=-1)
-    trainers = [SimpleNamespace(fit_loop=start, global_rank=n, world_size=3) for n in range(3)]
-    ranks = [list(islice(Batches(plan, trainer), 20)) for trainer in trainers]
-    assert not all(batch.present[1] for batch in ranks[2])
-    for step, batches in enumerate(zip(*ranks, strict=True)):
-        for language, expected in enumerate(plan[step]):
-            parts = [b.sentences[language].tokens[:, 0] for b in batches if b.present[language]]
-            assert sorted(np.concatenate(parts)) == sorted(expected)

@@ -4,8 +4,9 @@ import numpy as np
 import torch
 
 from mlm_clwe.corpus.corpus import Vocabulary
-from mlm_clwe.lm.network import MultilingualLM, Sentences
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.settings import ModelSettings
+from mlm_clwe.lm.walk import Sentences
 
 ENGLISH = ["the", "a", "nation", "cat", "dog", "station", "runs", "house", "red", "mouse"]
 ENGLISH += ["nations", "xq"]  # Rare: one shares n-grams with other words, one does not.
@@ -51,3 +52,18 @@ def pad(sentences, filler=0, extra=0):
 
 TEXT = [[[0, 3, 6], [1, 8, 10, 12, 11, 4], [7]], [[0, 4, 6, 9], [1, 10]]]
 BATCH = [pad(sentences) for sentences in TEXT]
+
+
+def collate(model, batch=BATCH, **options):
+    """In training, torch's seed decides the collator's draws too."""
+    random = np.random.default_rng(int(torch.randint(2**31, ()))) if model.training else None
+    return model.collator(batch, random, **options).to(model.table.weight.device)
+
+
+def losses_of(model, batch=BATCH, **options):
+    return model(collate(model, batch, **options))
+
+
+def vectors_of(model, symbols):
+    """As `model.table` gives them, but with gradients."""
+    return torch.tensor(model.table.composition[symbols].toarray()) @ model.table.weight

@@ -33,18 +33,13 @@ class Mishap(Callback):
 
 
 class Recorder(Callback):
-    """Saves each process's sentences of every step, and its gradients of the first."""
+    """Saves each process's number of predictions in every step, and its gradients of the first."""
 
     def __init__(self, folder: str):
         self.folder, self.steps, self.gradients = folder, [], {}
 
     def on_train_batch_start(self, trainer, module, batch, index):
-        self.steps.append(
-            [
-                [row[:length].tolist() for row, length in zip(*sentences, strict=True) if present]
-                for sentences, present in zip(*batch, strict=True)
-            ]
-        )
+        self.steps.append(list(batch.predictions))
 
     def on_before_optimizer_step(self, trainer, module, optimizer):
         self.gradients = self.gradients or {

@@ -8,8 +8,8 @@ from mlm_clwe.pipeline.train import train
 from tests.conftest import TINY
 from tests.pipeline.callbacks import callback
 
-# Each process draws its own dropout masks, negatives and bags, so a comparison must do without.
-NO_CHANCE = {"model": {"dropout": 0, "embedding_dropout": 0, "negatives": 0, "bag_weight": 0}}
+# Each process draws its own dropout masks, so a comparison must do without.
+NO_CHANCE = {"model": {"dropout": 0, "embedding_dropout": 0, "negatives": 9}}
 
 
 @pytest.fixture(scope="module")
@@ -32,13 +32,11 @@ def test_gradients_equal_those_of_one_process_on_the_joined_batch(runs):
     torch.testing.assert_close(second, alone, atol=1e-6, rtol=1e-4)
 
 
-def test_every_sentence_of_every_batch_is_seen_once(runs):
-    (alone, _), (first, _), (second, _) = runs[2]
+def test_the_processes_divide_every_step(runs):
+    alone, first, second = (np.array(predictions) for predictions, _ in runs[2])
     assert len(alone) == TINY["training.max_steps"]
-    for step in zip(alone, first, second, strict=True):
-        for whole, *parts in zip(*step, strict=True):
-            assert sorted(whole) == sorted(parts[0] + parts[1])
-    assert any(sentences for step in second for sentences in step)
+    assert np.array_equal(alone, first + second)
+    assert second.any()
 
 
 def test_two_processes_give_the_vectors_of_one(runs):

@@ -78,6 +78,21 @@ def test_any_stage_resumes(pair, trained_run, tmp_path, missing):
     assert_resumes_to(trained_run, pair, folder)
 
 
+def test_a_run_keeps_the_batch_that_its_first_hardware_chose(pair, tmp_path, monkeypatch):
+    settings = {name: value for name, value in OFTEN.items() if name != "training.batch_tokens"}
+    settings |= {"stages.anchors": False, "stages.refine": False}
+    with monkeypatch.context() as patch:
+        patch.setattr("mlm_clwe.lm.plan.DEFAULT_BATCH_TOKENS", 32)
+        patch.setattr("mlm_clwe.training.batch_scale", lambda *_: 2.0)
+        whole = train(pair, tmp_path / "whole", settings=settings)
+        with pytest.raises(Crash):
+            crash = callback("Mishap", step=25, kind="crash")
+            train(pair, tmp_path / "run", settings=settings | crash)
+        patch.setattr("mlm_clwe.training.batch_scale", lambda *_: 1.0)
+        assert_resumes_to(whole, pair, tmp_path / "run")
+    assert whole.summary["training"]["tokens"] == 30 * 2 * 64
+
+
 def test_only_the_tokens_tell_of_the_users_machine(trained_run, crashed, tmp_path_factory):
     place = tmp_path_factory.getbasetemp().name.encode()
     for folder in (trained_run.folder, crashed):
