@@ -1,9 +1,11 @@
 """Devices, sparse products and principal axes.
 
-Sparse matrices are built in SciPy and multiplied in torch, on all cores or the GPU.
+Sparse matrices are built in SciPy, and meet dense ones in torch, on all cores or the GPU.
 """
 
-from typing import TypeAlias
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import torch
@@ -14,6 +16,8 @@ from torch.nn.functional import embedding_bag
 from mlm_clwe.errors import ClweError
 
 Sparse: TypeAlias = sparse.csr_array
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
 
 _EXACT_WIDTH, _SPARE_AXES = 2048, 40
 
@@ -79,6 +83,23 @@ def weighted_sums(columns: Tensor, starts: Tensor, weights: Tensor, right: Tenso
         per_sample_weights=weights,
         include_last_offset=True,
     )
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """On as many threads as torch has. SciPy and NumPy use one core, but let other threads run."""
+    if (threads := torch.get_num_threads()) == 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def sparse_product(left: Sparse, right: Sparse) -> Sparse:
+    """`left @ right`, a block of rows on each thread."""
+    if (threads := torch.get_num_threads()) == 1:
+        return left @ right
+    cuts = np.searchsorted(left.indptr, np.linspace(0, left.nnz, 2 * threads + 1)[1:-1])
+    blocks = map(slice, [0, *cuts], [*cuts, left.shape[0]])
+    return sparse.vstack(in_threads(lambda rows: left[rows] @ right, blocks), "csr")
 
 
 def strongest(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, k: int) -> np.ndarray:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
 from torch import Tensor
 from torch.nn.functional import leaky_relu_, normalize
 
@@ -15,7 +16,14 @@ from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import sound
 from mlm_clwe.corpus.cooccurrence import burstiness, continuity, count_following, count_in_stretches
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.tensors import Sparse, principal_axes, quick_dtype
+from mlm_clwe.tensors import (
+    Sparse,
+    in_threads,
+    on_device,
+    principal_axes,
+    quick_dtype,
+    sparse_product,
+)
 
 _BLOCK_WORDS = 4096  # profiles held at a time, beyond the frequent words'
 _CACHED_ROWS = 256
@@ -35,17 +43,20 @@ class Profiles(NamedTuple):
 class _Associations:
     """Damped mutual information from one table of counts, pooled over relatives on both sides."""
 
-    def __init__(self, counts: Sparse, rows: Sparse, columns: Sparse) -> None:
+    def __init__(self, counts: Sparse, rows: Sparse, columns: Sparse, device: torch.device) -> None:
+        """Overwrites `counts`."""
         # A word is not its own context, or pooling would make it that of its relatives.
-        counts = counts - sparse.diags_array(counts.diagonal())
-        self._counts, self._rows = counts @ columns, rows
+        own = np.arange(counts.shape[0], dtype=np.int32).repeat(np.diff(counts.indptr))
+        counts.data[counts.indices == own] = 0
+        self._counts, self._rows = sparse_product(counts, columns), rows
         totals = rows @ self._counts.sum(axis=1)
-        self._shares = torch.from_numpy(totals / max(totals.sum(), 1)).float()
-        self._totals = torch.from_numpy(rows.sum(axis=0) @ self._counts).float()
+        self._shares = on_device(totals / max(totals.sum(), 1), device, torch.float32)
+        self._totals = on_device(rows.sum(axis=0) @ self._counts, device, torch.float32)
 
     def of(self, ids: np.ndarray, settings: AnchorSettings) -> Tensor:
         """[words, contexts]"""
-        observed = torch.from_numpy((self._rows[ids] @ self._counts).toarray())
+        counts = safe_sparse_dot(self._rows[ids], self._counts, dense_output=True)
+        observed = on_device(counts, self._totals.device)
         expected = self._shares[ids].outer(self._totals).add_(settings.damping)
         information = observed.add_(settings.damping).div_(expected).log_()
         return leaky_relu_(information, settings.negative_share)
@@ -92,20 +103,20 @@ class Distribution:
     def _count(self, text: Corpus, pooled: Sparse) -> None:
         settings, size = self._settings, len(text.words)
         rows, columns = pooled.T.tocsr(), pooled[:, self.head]
-        first, second = (count_following(text, [distance], size) for distance in (1, 2))
-        self._positions = [
-            _Associations(counts.tocsr(), rows, columns[:, : settings.position_contexts])
-            for counts in (first, first.T, second, second.T)
-        ]
-        self._bags, after, reached = [], first + second, 2
-        for width in sorted((settings.near, settings.window)):
-            after = after + count_following(text, range(reached + 1, width + 1), size)
-            self._bags.append(_Associations(after + after.T, rows, columns))
-            reached = max(width, reached)
+        nearest = columns[:, : settings.position_contexts]
+        near, far = sorted((settings.near, settings.window))
+        spans = [1], [2], range(3, near + 1), range(max(near, 2) + 1, far + 1)
+        first, second, *further = in_threads(lambda each: count_following(text, each, size), spans)
+        windows = list(accumulate(further, initial=first + second))[1:]
+        tables = [(each, nearest) for own in (first, second) for each in (own, own.T.tocsr())]
+        tables += [(each, columns) for each in in_threads(lambda own: own + own.T, windows)]
+        del windows, further
         text = text.sample(settings.stretch_tokens)
         if settings.stretch and continuity(text) >= settings.stretch_continuity:
-            counts = count_in_stretches(text, settings.stretch)
-            self._bags.append(_Associations(counts * settings.stretch_weight, rows, columns))
+            weighted = columns * settings.stretch_weight
+            tables.append((count_in_stretches(text, settings.stretch), weighted))
+        found = in_threads(lambda own: _Associations(own[0], rows, own[1], self._device), tables)
+        self._positions, self._bags = found[:4], found[4:]
 
     def _rows(self, ids: np.ndarray) -> Tensor:
         """[words, contexts + 4 * fewer contexts], each of the two parts at length 1."""
@@ -118,7 +129,7 @@ class Distribution:
             tables = zip(self._positions, weights, strict=True)
             positions = torch.cat([table.of(part, settings) * w for table, w in tables], 1)
             rows = torch.cat([normalize(bags), normalize(positions)], 1)
-            found.append(rows.to(self._device, quick_dtype(self._device)))
+            found.append(rows.to(quick_dtype(self._device)))
         return torch.cat(found)
 
     def _profiles(self, rows: Tensor) -> Profiles:

@@ -7,20 +7,19 @@ from scipy import sparse
 
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import stem_letters, tf_idf, unaccented
-from mlm_clwe.tensors import Sparse, strongest
-from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts
+from mlm_clwe.tensors import Sparse, in_threads, strongest
+from mlm_clwe.text.ngrams import listed_unit_counts, ngram_counts, prefix_counts
 
 _NGRAMS, _SHORTEST_PREFIX = (3, 4, 5), 3
-_BLOCK = 10_000
+_BLOCK = 5000
 
 
 def _fragments(words: Sequence[str]) -> Sparse:
     """Unit TF-IDF vectors over each word itself, its n-grams and its prefixes."""
     # Numbers that look alike are not related.
     spelt = ["" if any(map(str.isdigit, word)) else word for word in stem_letters(words)]
-    prefixes = [[w[:end] for end in range(_SHORTEST_PREFIX, len(w) + 1)] for w in spelt]
-    wholes = [[word or str(number)] for number, word in enumerate(spelt)]
-    parts = [listed_unit_counts(wholes), ngram_counts(spelt, _NGRAMS), listed_unit_counts(prefixes)]
+    wholes = listed_unit_counts([(word or str(number),) for number, word in enumerate(spelt)])
+    parts = [wholes, ngram_counts(spelt, _NGRAMS), prefix_counts(spelt, _SHORTEST_PREFIX)]
     return tf_idf(sparse.hstack(parts, format="csr"))
 
 
@@ -35,13 +34,15 @@ def find_relatives(words: Sequence[str], size: int, settings: AnchorSettings) ->
     )
     fragments = fragments[:, np.flatnonzero((spread > 1) & (spread < limit))]
     holders = fragments[:size].T.tocsr()
-    found = []
-    for start in range(0, len(words), _BLOCK):
+
+    def closest(start: int) -> list[np.ndarray]:
         block = (fragments[start : start + _BLOCK] @ holders).tocoo()
         close = (block.data > settings.relative_similarity) & (block.row + start != block.col)
         entries = block.row[close] + start, block.col[close], block.data[close]
         best = strongest(*entries, settings.most_relatives)
-        found.append([part[best] for part in entries])
+        return [part[best] for part in entries]
+
+    found = in_threads(closest, range(0, len(words), _BLOCK))
     rows, columns, cosines = map(np.concatenate, zip(*found, strict=True))
     return Sparse((cosines, (rows, columns)), shape=(len(words), size))
 

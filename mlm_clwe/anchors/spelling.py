@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from anyascii import anyascii
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -17,14 +17,27 @@ _NGRAMS = (2, 3)
 _SYLLABIC_FROM = 1.5  # Latin letters for each sign
 
 
+class _ByLetter(dict[int, str]):
+    """A table for `str.translate` that asks `change` once for each letter."""
+
+    def __init__(self, change: Callable[[str], str]) -> None:
+        self._change = change
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._change(chr(code)))
+
+
+_NO_ACCENTS = _ByLetter(lambda letter: "" if unicodedata.combining(letter) else letter)
+_LATIN = _ByLetter(anyascii)
+
+
 def unaccented(word: str) -> str:
-    decomposed = unicodedata.normalize("NFD", word)
-    return "".join(c for c in decomposed if not unicodedata.combining(c)) or word
+    return unicodedata.normalize("NFD", word).translate(_NO_ACCENTS) or word
 
 
 def stem_letters(words: Sequence[str]) -> list[str]:
     """A syllable's sign hides where a stem ends, so a script of syllables is romanised."""
-    plain, latin = list(map(unaccented, words)), list(map(anyascii, words))
+    plain, latin = list(map(unaccented, words)), [word.translate(_LATIN) for word in words]
     if sum(map(len, latin)) <= _SYLLABIC_FROM * sum(map(len, plain)):
         return plain
     return [

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.tensors import sparse_product
 
 _BLOCK_SENTENCES = 200_000
 _COMMON_WORDS = 200
@@ -38,7 +39,7 @@ def _presence(corpus: Corpus, length: int, shift: int = 0) -> csr_array:
 def count_in_stretches(corpus: Corpus, length: int) -> csr_array:
     """[words, words]: how many stretches hold both. They overlap by half and cross sentences."""
     presence = vstack([_presence(corpus, length, shift) for shift in (0, length // 2)], "csr")
-    return presence.T.tocsr() @ presence
+    return sparse_product(presence.T.tocsr(), presence)
 
 
 def continuity(corpus: Corpus) -> float:

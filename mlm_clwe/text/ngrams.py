@@ -11,10 +11,13 @@ if TYPE_CHECKING:
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.uint64)
+
+
 def hashed_ngrams(words: Sequence[str], sizes: Collection[int]) -> tuple[np.ndarray, np.ndarray]:
     """For each n-gram in each word, the word's row and a 64-bit hash; the shortest come first."""
-    text = "".join(f" {word} " for word in words).encode("utf-32-le", "surrogatepass")
-    letters = np.frombuffer(text, "<u4").astype(np.uint64)
+    letters = _code_points("".join(f" {word} " for word in words))
     rows = np.repeat(np.arange(len(words)), [len(word) + 2 for word in words])
     hashes, found = np.zeros(len(letters) + 1, np.uint64), []
     for size in range(1, max(sizes) + 1):
@@ -31,6 +34,18 @@ def ngram_counts(words: Sequence[str], sizes: Collection[int]) -> "csr_array":
     rows, hashes = hashed_ngrams(words, sizes)
     order = np.argsort(rows, kind="stable")
     return _counts(rows[order], hashes[order], len(words))
+
+
+def prefix_counts(words: Sequence[str], shortest: int) -> "csr_array":
+    """[words, prefixes], the whole word among them."""
+    letters, lengths = _code_points("".join(words)), np.array(list(map(len, words)))
+    rows, starts = np.arange(len(words)).repeat(lengths), lengths.cumsum() - lengths
+    hashes = letters * _MIXER
+    for place in range(1, lengths.max()):
+        at = starts[lengths > place] + place
+        hashes[at] = (hashes[at - 1] + letters[at]) * _MIXER
+    is_long = np.arange(len(letters)) - starts[rows] >= shortest - 1
+    return _counts(rows[is_long], hashes[is_long], len(words))
 
 
 def listed_unit_counts(spellings: Sequence[Sequence[str]]) -> "csr_array":
