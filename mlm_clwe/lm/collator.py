@@ -14,6 +14,8 @@ from mlm_clwe.lm.swaps import AnchorSwaps
 from mlm_clwe.lm.table import END, START, WordTable
 from mlm_clwe.lm.walk import Sentences, Walk
 
+_LANES = 4  # as in `padded`
+
 
 class _Draw(NamedTuple):
     """What chance made of one language's sentences."""
@@ -64,12 +66,12 @@ class Collator:
         batch: Sequence[Sentences],
         random: np.random.Generator | None = None,
         share: tuple[int, int] = (0, 1),
-        is_padded: bool = False,
+        is_fixed: bool = False,
     ) -> Step:
         """With `random` it is a step of training: words are swapped, sampled and put in bags.
 
         `share` is a process's rank and their number. Each draws for the whole batch, and so all
-        agree on the vectors in use without a word between them.
+        agree on the vectors in use without a word between them. `is_fixed` is for CUDA graphs.
         """
         table = self._table
         whole = [self._draw(language, each, random) for language, each in enumerate(batch)]
@@ -78,10 +80,10 @@ class Collator:
         wanted = [np.array([START, END]), *(each.inputs for each in whole), *class_symbols]
         symbols, place_of = distinct(np.concatenate(wanted), table.composition.shape[0])
 
-        # Padded lengths all follow from one number, or their combinations would be too many.
-        whole_room, room = (_room(draws) if is_padded else 0 for draws in (whole, own))
+        # Fixed lengths all follow from one number, or their combinations would be too many.
+        whole_room, room = (_room(draws) if is_fixed else 0 for draws in (whole, own))
         class_rooms = [
-            min(len(each.corrections) + whole_room, len(classes)) * is_padded
+            min(len(each.corrections) + whole_room, len(classes)) * is_fixed
             for each, classes in zip(whole, table.classes, strict=True)
         ]
         classes = [padded(place_of[s], n) for s, n in zip(class_symbols, class_rooms, strict=True)]
@@ -91,7 +93,7 @@ class Collator:
         ]
         rows = table.rows_of(symbols, sum(class_rooms) + len(batch) * whole_room)
 
-        walk = Walk(np.concatenate([each.lengths for each in own]), is_padded)
+        walk = Walk(np.concatenate([each.lengths for each in own]), _LANES, is_fixed)
         read = place_of[np.concatenate([*(each.inputs for each in own), [START, END]])]
         inputs, input_of = distinct(read, len(symbols))
         reads = np.zeros((2, sum(walk.sizes)), np.int32)
@@ -102,7 +104,7 @@ class Collator:
             Packed.of([np.concatenate(biases), *rows]),
             layout.packed(),
             walk.sizes,
-            is_padded,
+            is_fixed,
             is_shared=share[1] > 1,
             predictions=tuple(2 * (len(each.inputs) + len(each.lengths)) for each in own),
         )

@@ -40,7 +40,7 @@ class Batches:
     def __getitem__(self, step: int) -> Step:
         batch = list(map(gather, self._plan.corpora, self._plan[step]))
         random = np.random.default_rng([self._plan.seed, 0, step, 1])
-        return self._collator(batch, random, self._share, is_padded=self._is_on_gpu)
+        return self._collator(batch, random, self._share, is_fixed=self._is_on_gpu)
 
     def __iter__(self) -> Iterator[Step]:
         first = self._trainer.fit_loop.total_batch_idx + 1

@@ -52,7 +52,7 @@ class Losses(nn.Module):
                 states = self.projection(states)
         shifts = softmax.corrections
         loss = linear_cross_entropy(states, outputs, bias, softmax.targets, shifts, softmax.weights)
-        if not (settings.bag_weight and len(members)):
+        if not (settings.bag_weight and self.lstm.training):
             return loss
         bags = other_words(members, softmax.bags, 1 + sentences, settings.bag_length_power)
         # Thinning flattens the frequencies to about their square root.

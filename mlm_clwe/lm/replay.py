@@ -30,7 +30,7 @@ class Replay:
     def __call__(self, vectors: Tensor, biases: Tensor, step: Step) -> Tensor:
         # The graphs share their memory, so only one can be between its two passes.
         is_free = torch.is_grad_enabled() and not self._awaits_backward
-        if not (step.is_padded and vectors.is_cuda and is_free):
+        if not (step.is_fixed and vectors.is_cuda and is_free):
             return self._losses(vectors, biases, step.layout, step.sizes)
         given = [vectors, biases, *self._losses.parameters()]
         key = (

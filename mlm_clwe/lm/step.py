@@ -72,7 +72,7 @@ class Step(NamedTuple):
     lookup: Packed  # the biases and the table's rows in use, which are the same in all processes
     layout: Packed
     sizes: tuple[int, ...]  # the sentences at each of the LSTMs' steps
-    is_padded: bool  # so that the shapes of `layout` and `sizes` come again
+    is_fixed: bool  # padded so far that `layout` and `sizes` have one of a few shapes
     is_shared: bool  # with other processes
     predictions: tuple[int, ...]  # for each language
 
@@ -82,13 +82,14 @@ class Step(NamedTuple):
 
 def rounded_up(size: int, per_doubling: int = 2) -> int:
     """The next of a few sizes: 8, 12, 16, 24 and so on, or 8, 16, 32 with one for each doubling."""
-    unit = 2 ** max(size - 1, 7).bit_length() // (2 * per_doubling)
+    unit = max(2 ** (size - 1).bit_length() // (2 * per_doubling), 1)
     return max(-(-size // unit) * unit, 8)
 
 
 def padded(array: np.ndarray, length: int) -> np.ndarray:
-    """With zeros at its end, if it is shorter."""
-    return np.concatenate([array, np.zeros(max(length - len(array), 0), array.dtype)])
+    """With zeros up to `length`, or else a few: in bf16, a CPU compiles code for each new shape."""
+    length = length or rounded_up(len(array), 8)
+    return np.concatenate([array, np.zeros(length - len(array), array.dtype)])
 
 
 def distinct(ids: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:

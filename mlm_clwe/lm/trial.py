@@ -58,7 +58,7 @@ def try_steps(
     with flushed_denormals():
         for _ in range(STEPS):
             start = time.perf_counter()
-            step = network.collator(batch, rng, is_padded=device.type == "cuda")
+            step = network.collator(batch, rng, is_fixed=device.type == "cuda")
             take_step(network, updater, step.to(device), optimiser.clip_norm, bf16)
             network.table.weight[0, 0].item()  # waits for the device
             times.append(time.perf_counter() - start)

@@ -25,19 +25,19 @@ class Walk:
 
     For each position, `reads` and `predicts` hold each direction's index into the flat tokens.
     The indices -2 and -1 are a sentence's two edges, so callers append their values to the tokens.
-    With `is_padded` the steps are all of one size, and the positions lie at `places` among them.
+    A step's size is a multiple of `lanes`, and with `is_grid` all steps are of one size. The
+    positions lie at `places` among the padding.
     """
 
-    def __init__(self, lengths: np.ndarray, is_padded: bool = False) -> None:
+    def __init__(self, lengths: np.ndarray, lanes: int = 1, is_grid: bool = False) -> None:
         longest_first = np.argsort(-lengths, kind="stable")
         alive = np.arange(lengths.max(initial=0) + 1)[:, None] <= lengths[longest_first]
         step, rank = np.nonzero(alive)
         self.sentence = longest_first[rank]
-        self.sizes = tuple(alive.sum(1).clip(min=1).tolist())
-        self.places = np.arange(len(step))
-        if is_padded:
-            self.sizes = (rounded_up(self.sizes[0], 1),) * rounded_up(len(alive))
-            self.places = step * self.sizes[0] + rank
+        sizes = -(-alive.sum(1).clip(min=1) // lanes) * lanes
+        if is_grid:
+            sizes = np.full(rounded_up(len(sizes)), rounded_up(len(lengths), 1))
+        self.sizes, self.places = tuple(sizes.tolist()), (sizes.cumsum() - sizes)[step] + rank
 
         length, first = lengths[self.sentence], (lengths.cumsum() - lengths)[self.sentence]
         ahead = np.stack([first + step, first + length - 1 - step])

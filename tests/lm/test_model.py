@@ -74,8 +74,8 @@ def test_neither_direction_sees_the_word_it_predicts(changes, position):
     for words in (sentence, sentence[:position] + [7] + sentence[position + 1 :]):
         torch.manual_seed(1)
         losses_of(model, [pad([words]), pad([[2]])])
-    # The short sentence takes packed positions 1 and 3. A direction predicts word n at its step n.
-    steps = [0, 2, 4, 5, 6, 7]
+    # The sentence has the first of four lanes. A direction predicts word n at its step n.
+    steps = [0, 4, 8, 12, 16, 20]
     for direction, step in enumerate((position, 4 - position)):
         change = (seen[0][direction] - seen[1][direction])[steps].abs().amax(1)
         assert change[: step + 1].max() < 1e-6

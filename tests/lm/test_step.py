@@ -41,17 +41,17 @@ def test_sizes_are_rounded_up_to_few():
 @every_variant
 def test_padding_gives_other_text_the_same_shapes_and_changes_no_result(changes):
     model = make_model(**changes | STEADY)
-    for is_padded in (False, True):
-        steps = [collate(model, batch, is_padded=is_padded) for batch in (BATCH, OTHER)]
-        assert len({(step.layout.lengths, step.sizes) for step in steps}) == 2 - is_padded
-    torch.testing.assert_close(outcome(model, [BATCH], is_padded=True), outcome(model, [BATCH]))
+    for is_fixed in (False, True):
+        steps = [collate(model, batch, is_fixed=is_fixed) for batch in (BATCH, OTHER)]
+        assert len({(step.layout.lengths, step.sizes) for step in steps}) == 2 - is_fixed
+    torch.testing.assert_close(outcome(model, [BATCH], is_fixed=True), outcome(model, [BATCH]))
 
 
 @every_variant
-@pytest.mark.parametrize("is_padded", [False, True])
-def test_the_shares_of_a_step_add_up_to_it_though_some_get_no_sentence(changes, is_padded):
+@pytest.mark.parametrize("is_fixed", [False, True])
+def test_the_shares_of_a_step_add_up_to_it_though_some_get_no_sentence(changes, is_fixed):
     model = make_model(**changes | STEADY)
-    shares = [outcome(model, [BATCH], share=(rank, 4), is_padded=is_padded) for rank in range(4)]
+    shares = [outcome(model, [BATCH], share=(rank, 4), is_fixed=is_fixed) for rank in range(4)]
     assert [bool(losses.any()) for losses, _ in shares] == [True, True, True, False]
     torch.testing.assert_close(tuple(map(sum, zip(*shares, strict=True))), outcome(model, [BATCH]))
 
@@ -64,7 +64,7 @@ def test_processes_exchange_no_more_for_a_larger_vocabulary(monkeypatch):
         words = {"words": list(map(str, range(size))), "counts": np.ones(size, int), "size": size}
         vocabularies = [replace(each, **words) for each in VOCABULARIES]
         model = MultilingualLM(vocabularies, make_model(subwords="none").settings)
-        model(collate(model, share=(0, 2), is_padded=True)).sum().backward()
+        model(collate(model, share=(0, 2), is_fixed=True)).sum().backward()
     assert len(sent) == 2 and sent[0] == sent[1] < 1000
 
 
@@ -74,7 +74,7 @@ def test_a_whole_step_never_asks_the_device_for_a_value(changes, name):
     """The meta device has shapes and no values, so whatever would wait for a GPU fails on it."""
     model = make_model(**changes).to("meta")
     optimiser = build_optimiser(model, OptimiserSettings(name))
-    take_step(model, optimiser, collate(model, is_padded=True), clip_norm=5)
+    take_step(model, optimiser, collate(model, is_fixed=True), clip_norm=5)
     assert all(each.grad.is_meta for each in model.parameters())
     assert model.table.weight.grad.is_sparse == (name == "lazy-adamw")
 
@@ -86,7 +86,7 @@ def test_graphs_give_the_cpus_losses_and_accumulate_its_gradients(changes):
     batches = [BATCH, LONGER, OTHER, BATCH]
     expected = outcome(make_model(**changes | STEADY), batches)
     model = make_model(**changes | STEADY).cuda()
-    found = outcome(model, batches, is_padded=True)
+    found = outcome(model, batches, is_fixed=True)
     torch.testing.assert_close(found, expected, check_device=False, atol=0.05, rtol=0.01)
     assert len(model.replay.graphs) == 2
 
@@ -95,7 +95,7 @@ def test_graphs_give_the_cpus_losses_and_accumulate_its_gradients(changes):
 @pytest.mark.device
 def test_a_replay_draws_new_dropout_follows_the_weights_and_never_waits():
     model = make_model(embedding_dropout=0).cuda()
-    step, optimiser = collate(model, is_padded=True), build_optimiser(model, OptimiserSettings())
+    step, optimiser = collate(model, is_fixed=True), build_optimiser(model, OptimiserSettings())
     losses = []
     for _ in range(2):
         losses.append(model(step).sum())
@@ -104,7 +104,7 @@ def test_a_replay_draws_new_dropout_follows_the_weights_and_never_waits():
     torch.cuda.set_sync_debug_mode("error")
     try:
         for _ in range(30):
-            take_step(model, optimiser, collate(model, is_padded=True), clip_norm=5)
+            take_step(model, optimiser, collate(model, is_fixed=True), clip_norm=5)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert model(step).sum() < 0.9 * losses[0] != 0.9 * losses[1]
