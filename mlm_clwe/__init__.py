@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from mlm_clwe.lm.settings import TrainingSettings as TrainingSettings
     from mlm_clwe.method import learn_embeddings as learn_embeddings
     from mlm_clwe.method import train_lstm as train_lstm
+    from mlm_clwe.parallel.settings import ParallelSettings as ParallelSettings
     from mlm_clwe.pipeline.align import align as align
+    from mlm_clwe.pipeline.align_words import align_words as align_words
     from mlm_clwe.pipeline.apply import apply_alignment as apply_alignment
     from mlm_clwe.pipeline.export import export as export
     from mlm_clwe.pipeline.train import train as train
@@ -67,6 +69,7 @@ _MODULE_OF = {
     "Lexicon": "io.lexicon",
     "ModelSettings": "lm.settings",
     "OptimiserSettings": "lm.settings",
+    "ParallelSettings": "parallel.settings",
     "RefineSettings": "refine.settings",
     "RetrievalSettings": "retrieval.settings",
     "Run": "run.run",
@@ -74,6 +77,7 @@ _MODULE_OF = {
     "Translation": "run.run",
     "add_language": "review.add_language",
     "align": "pipeline.align",
+    "align_words": "pipeline.align_words",
     "apply_alignment": "pipeline.apply",
     "apply_review": "review.improve",
     "build_config": "config",

@@ -11,6 +11,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike
 from mlm_clwe.io.yaml import read_yaml
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings, TrainingSettings
+from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.refine.settings import RefineSettings
 from mlm_clwe.settings import Seed, Settings, checked, checked_options, field_kinds
 
@@ -29,6 +30,8 @@ class Inputs(Settings):
     """The text of each language. The first language is the hub."""
     dictionaries: dict[str, str] = field(default_factory=dict)
     """For a language other than the hub, a file of known (hub word, own word) pairs."""
+    parallel: dict[str, str] = field(default_factory=dict)
+    """For two languages or more, texts that translate each other line by line or verse by verse."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Config:
     optimiser: OptimiserSettings = field(default_factory=OptimiserSettings)
     training: TrainingSettings = field(default_factory=TrainingSettings)
     refine: RefineSettings = field(default_factory=RefineSettings)
+    parallel: ParallelSettings = field(default_factory=ParallelSettings)
     # These are Lightning's, and its parser checks them.
     trainer: dict[str, Any] = field(default_factory=dict)
     optimizer: dict[str, Any] = field(default_factory=dict)
@@ -87,7 +91,7 @@ class Config:
 
     @property
     def languages(self) -> list[str]:
-        return list(self.data.corpora)
+        return list(self.data.corpora | self.data.parallel)
 
     @property
     def device(self) -> str:

@@ -1,6 +1,7 @@
 """The method, from top to bottom. Each stage takes values and returns values, in memory.
 
     text -> corpora -> anchors -> joint LSTM -> its features -> fusion -> embeddings
+    parallel lines -> links -^ ----------------------------------------------^
 
 `train` runs the same stages, and keeps what each gives in a run folder.
 """
@@ -17,6 +18,7 @@ from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.known_pairs import Pairs
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.lm.network import MultilingualLM
+from mlm_clwe.parallel.learning import aligned_pairs, follow_lines
 from mlm_clwe.refine.features import lm_features
 from mlm_clwe.refine.fusion import fuse
 from mlm_clwe.refine.procrustes import rotate_onto_hub
@@ -32,9 +34,21 @@ def learn_embeddings(
     """One space for the words of all `corpora`, as `read_corpora` gives them."""
     config = config or Config()
     stages, device = config.stages, analysis_device(config.device)
-    anchors = induce_anchors(corpora, config.anchors, known, device) if stages.anchors else None
+    anchors = find_anchors(corpora, config, device, known) if stages.anchors else None
     network = train_lstm(corpora, anchors, config).network if stages.lstm else None
     return final_embeddings(corpora, anchors, network, config, device)
+
+
+def find_anchors(
+    corpora: Sequence[Corpus],
+    config: Config,
+    device: torch.device,
+    known: Pairs | None = None,
+    rejected: Pairs | None = None,
+) -> Anchors:
+    """Word pairs from the counts, and from the links of any parallel lines."""
+    aligned = aligned_pairs(corpora, config.parallel)
+    return induce_anchors(corpora, config.anchors, known, device, rejected, aligned)
 
 
 def train_lstm(
@@ -57,12 +71,14 @@ def final_embeddings(
     config: Config,
     device: torch.device,
 ) -> list[Embeddings]:
-    """Join what the counts and the LSTM know."""
+    """Join what the counts, the LSTM and any parallel lines know."""
     if network and not config.stages.refine:
         return network.embeddings()
     if network and not anchors:
-        return rotate_onto_hub(network.embeddings(), config.refine, device)
-    assert anchors, "the stages give anchors, a network or both"
-    samples = (corpus.sample(config.anchors.max_tokens) for corpus in corpora)
-    features = [lm_features(network.to(device), each, config.refine) for each in samples if network]
-    return fuse(corpora, anchors, features, config.refine, config.anchors, device)
+        joined = rotate_onto_hub(network.embeddings(), config.refine, device)
+    else:
+        assert anchors, "the stages give anchors, a network or both"
+        samples = (corpus.sample(config.anchors.max_tokens) for corpus in corpora)
+        features = [lm_features(network.to(device), s, config.refine) for s in samples if network]
+        joined = fuse(corpora, anchors, features, config.refine, config.anchors, device)
+    return follow_lines(corpora, joined, config.parallel, config.anchors, device)

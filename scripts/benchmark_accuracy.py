@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from mlm_clwe.cli.main import FAILED_RUN
+from mlm_clwe.corpus.corpus import spread
 from mlm_clwe.io.files import read_json, read_lines, write_json
 
 HEADLINE_QUERIES = 1000
@@ -42,6 +43,17 @@ def corpus_file(task: Path, language: str, sentences: int | None, out: Path) -> 
     head = out / f"{task.name}.{language}.{sentences}.txt"
     head.write_text("\n".join(islice(read_lines(whole), sentences)), encoding="utf-8")
     return head
+
+
+def parallel_file(folder: Path, language: str, lines: int | None, out: Path) -> Path:
+    whole = folder / f"{language}.txt.xz"
+    if lines is None:
+        return whole
+    texts = list(read_lines(whole))
+    part = out / f"{folder.parent.name}.{folder.name}.{language}.{lines}.txt"
+    chosen = spread(len(texts), min(lines, len(texts)))
+    part.write_text("".join(f"{texts[number]}\n" for number in chosen), encoding="utf-8")
+    return part
 
 
 def timed(command: list[str]) -> dict[str, float]:
@@ -82,6 +94,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--sentences", type=int, help="use this many of each other language")
     parser.add_argument("--english-sentences", type=int, help="use this many of English")
+    parser.add_argument("--parallel", metavar="FOLDER", help="of translated lines, in each task")
+    parser.add_argument("--lines", type=int, help="use this many of those, evenly spread")
     parser.add_argument(
         "--scorer",
         type=Path,
@@ -95,6 +109,9 @@ def main() -> None:
     for task, languages in selected(args.tasks, args.only):
         sizes = {"en": args.english_sentences} | dict.fromkeys(languages, args.sentences)
         corpora = [f"{name}={corpus_file(task, name, n, args.out)}" for name, n in sizes.items()]
+        if args.parallel and args.lines != 0:
+            files = {n: parallel_file(task / args.parallel, n, args.lines, args.out) for n in sizes}
+            corpora += ["--parallel", *(f"{name}={path}" for name, path in files.items())]
         for seed in args.seeds:
             run = args.out / "-".join([task.name, *languages, str(seed)])
             record = run.with_name(f"{run.name}.json")

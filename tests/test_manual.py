@@ -19,6 +19,7 @@ from mlm_clwe import config
 from mlm_clwe.cli.main import VERBS, main
 from mlm_clwe.mapping.recipe import load_recipe
 from tests.cli.verbs import whatever_the_verdict
+from tests.parallel.translated import translate
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -78,6 +79,8 @@ def stand_ins(planted, tmp_path_factory):
         "en-de.tsv en-de.test.tsv": respell(map("\t".join, planted.pairs("aa", "bb"))),
         "known.tsv en-de.train.tsv": respell(map("\t".join, planted.pairs("aa", "bb")[::2])),
         "de-en.tsv": respell(map("\t".join, planted.pairs("bb", "aa"))),
+        "nt.en.txt": respell(planted.sentences["aa"][600:700]),
+        "nt.de.txt": respell(translate(planted, planted.sentences["aa"][600:700])[0]),
         "texts.flextext": FLEXTEXT,
     }
     for names, text in contents.items():

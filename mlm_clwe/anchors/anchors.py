@@ -1,14 +1,16 @@
 """Weighted word pairs between the first language and each other one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
 
+from mlm_clwe.anchors.links import Links
 from mlm_clwe.corpus.known_pairs import Pairs
 from mlm_clwe.io.files import atomic_write, reading_stored
 
+NO_PAIRS = np.empty((0, 2), np.int64)
 _FILE = "anchors.npz"
 
 
@@ -26,6 +28,21 @@ class Anchors:
     """Pairs that the user has ruled out."""
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Each vocabulary, the hub's too, in the space that the counts give. The LSTM starts there."""
+    aligned: Pairs = field(default_factory=dict)
+    """Pairs that translated lines link. They stand in `pairs` too."""
+    aligned_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def with_aligned(self, aligned: Mapping[str, Links]) -> "Anchors":
+        return replace(
+            self,
+            aligned={language: links.pairs for language, links in aligned.items()},
+            aligned_weights={language: links.weights for language, links in aligned.items()},
+        )
+
+    def aligned_links(self, language: str) -> Links:
+        if language not in self.aligned:
+            return Links.certain(NO_PAIRS)
+        return Links(self.aligned[language], self.aligned_weights[language])
 
     def save(self, folder: Path) -> None:
         arrays = {

@@ -1,15 +1,14 @@
 """Induce word pairs from monolingual counts and spelling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 from tqdm import tqdm
 
-from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.anchors import NO_PAIRS, Anchors
 from mlm_clwe.anchors.links import Links
-from mlm_clwe.anchors.matching import NO_PAIRS
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.shared_space import join_pair_spaces, pair_space
 from mlm_clwe.anchors.start import identical_strings, similar_shapes
@@ -35,6 +34,11 @@ def _schedule(last: int, settings: AnchorSettings) -> list[int]:
 def search(views: Views) -> Links:
     """Match ever more words. Names are held until the other pairs can stand without them."""
     settings, last = views.settings, len(views.words.sides[0].head)
+    if len(views.words.aligned.pairs) >= settings.aligned_start:
+        links = [matcher.obeying(Links.certain(NO_PAIRS)) for matcher in views.matchers]
+        for _ in range(settings.aligned_rounds):
+            links = views.improve(links, last)
+        return links[0]
     held, links = [], []
     for matcher in views.matchers:
         identical = matcher.to_rows(identical_strings(*matcher.sides, settings))
@@ -55,12 +59,15 @@ def induce_anchors(
     known: Pairs | None = None,
     device: str | torch.device = "auto",
     rejected: Pairs | None = None,
+    aligned: Mapping[str, Links] | None = None,
 ) -> Anchors:
     """Pair the frequent words of each language with those of the first, the hub.
 
-    `known` and `rejected` hold the user's own (hub id, own id) pairs, by language.
+    `known` and `rejected` hold the user's own (hub id, own id) pairs, by language, and
+    `aligned` those of translated lines.
     """
     settings, given = settings or AnchorSettings(), Anchors({}, {}, known or {}, rejected or {})
+    given = given.with_aligned(aligned or {})
     found, spaces = {}, []
     for views in pair_views(corpora, settings.words, given, settings, analysis_device(device)):
         language, links = views.words.sides[1].corpus.language, search(views)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.anchors import NO_PAIRS, Anchors
 from mlm_clwe.anchors.comparison import Comparison, Weights
 from mlm_clwe.anchors.links import Links
 from mlm_clwe.anchors.names import Names, find_names
@@ -14,8 +14,6 @@ from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import ngram_vectors
 from mlm_clwe.tensors import Sparse
-
-NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class Matcher:
@@ -29,6 +27,7 @@ class Matcher:
             self.to_rows(Links.certain(part.get(other.corpus.language, NO_PAIRS)))
             for part in (given.known, given.rejected)
         )
+        self.aligned = self.to_rows(given.aligned_links(other.corpus.language))
 
     def to_rows(self, links: Links) -> Links:
         """From ids to rows of the heads. Pairs outside those are left out."""
@@ -78,7 +77,7 @@ class Matcher:
             (hub.burstiness[ours], other.burstiness[theirs], settings.burstiness_gap),
         ):
             scores.sub_((own[:, None] - others).abs_(), alpha=penalty)
-        bonuses = [(self.known, 1.0), (self.rejected, -1.0)]
+        bonuses = [(self.known, 1.0), (self.rejected, -1.0), (self.aligned, settings.aligned_bonus)]
         bonuses += [(self.names.candidates, settings.name_sound)] if settings.spelling else []
         for given, bonus in bonuses:
             pairs, shares = given.within(rows, columns)
@@ -101,8 +100,18 @@ class Matcher:
             alike = (ours[: scores.shape[0]] @ theirs[: scores.shape[1]].T).toarray()
             scores.add_(torch.from_numpy(alike).to(scores), alpha=min(weight, settings.spelling))
 
+    def _beside_aligned(self, links: Links) -> Links:
+        """A guess counts only as far as translated lines leave its words unexplained."""
+        weights = links.weights * self.settings.guess_weight
+        for side, rows, linked in zip(self.sides, links.pairs.T, self.aligned.pairs.T, strict=True):
+            explained = np.bincount(linked, self.aligned.weights, len(side.head)).clip(max=1)
+            weights *= (1 - explained[rows]) ** self.settings.guess_power
+        return Links(links.pairs, weights)
+
     def obeying(self, links: Links) -> Links:
-        """With the user's right pairs, and without the wrong ones."""
+        """With the aligned pairs and the user's right ones, and without the wrong ones."""
+        if len(self.aligned.pairs):
+            links = self.aligned.union(self._beside_aligned(links))
         barred = set(map(tuple, self.rejected.pairs.tolist()))
         allowed = np.array([tuple(pair) not in barred for pair in links.pairs.tolist()], bool)
         return self.known.union(links.where(allowed))

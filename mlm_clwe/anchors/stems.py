@@ -28,7 +28,7 @@ class _Derivations(NamedTuple):
     log_odds: np.ndarray
 
 
-def _numbered(strings: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+def numbered(strings: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(s, len(numbers)) for s in strings], np.int64), list(numbers)
 
@@ -47,10 +47,10 @@ def _by_suffix(spelt: Sequence[str], ids: Sequence[int], side: Distribution) -> 
         )
     ]
     word, length = np.array(cuts, np.int64).reshape(-1, 2).T
-    stem, stems = _numbered(spelt[each][:cut] for each, cut in cuts)
-    suffix, suffixes = _numbered(spelt[each][cut:] for each, cut in cuts)
+    stem, stems = numbered(spelt[each][:cut] for each, cut in cuts)
+    suffix, suffixes = numbered(spelt[each][cut:] for each, cut in cuts)
     added = np.array(list(map(len, suffixes)), np.int64)[suffix]
-    initial = _numbered(each[:1] for each in suffixes)[0][suffix]
+    initial = numbered(each[:1] for each in suffixes)[0][suffix]
     is_common = np.bincount(suffix)[suffix] >= _FEWEST_EXAMPLES
     is_base = (added == 0) | (added <= _LONGEST_BASE_AFFIX) & (length >= _SHORTEST_BOUND_STEM)
 
@@ -104,7 +104,7 @@ def find_bases(side: Distribution, settings: AnchorSettings) -> np.ndarray:
     Words that differ only in their accents go to the commonest of them.
     """
     spelt = stem_letters(side.corpus.words[:_MOST_WORDS])
-    spelling, _ = _numbered(spelt)
+    spelling, _ = numbered(spelt)
     commonest = np.unique(spelling, return_index=True)[1]
     ids = [word for word in commonest.tolist() if not any(map(str.isdigit, spelt[word]))]
     sides = (_by_suffix(s, ids, side) for s in (spelt, [word[::-1] for word in spelt]))
@@ -132,5 +132,6 @@ def in_base_forms(text: Corpus, bases: np.ndarray) -> tuple[Corpus, np.ndarray]:
         counts=counts[kept],
         size=int((kept < text.size).sum()),
         tokens=ids[text.tokens],
+        parallel=None,
     )
     return stems, ids[: text.size].astype(np.int64)

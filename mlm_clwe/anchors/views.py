@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlm_clwe.anchors.anchors import Anchors
+from mlm_clwe.anchors.anchors import NO_PAIRS, Anchors
 from mlm_clwe.anchors.links import Links, soft_matches
-from mlm_clwe.anchors.matching import NO_PAIRS, Matcher
+from mlm_clwe.anchors.matching import Matcher
 from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.stems import find_bases, in_base_forms
@@ -67,17 +67,21 @@ class Views:
         )
         self._stem_ids, language = (our_ids, their_ids), corpora[1].language
         known = self._stem_pairs(self._given.known.get(language, NO_PAIRS))
-        given = Anchors({}, {}, known={language: known})
+        aligned = {language: self._between_stems(self._given.aligned_links(language))}
+        given = Anchors({}, {}, known={language: known}).with_aligned(aligned)
         return [self.words, Matcher(ours, theirs, self.settings, given)]
 
     def _stem_pairs(self, pairs: np.ndarray) -> np.ndarray:
         return np.stack([ids[own] for ids, own in zip(self._stem_ids, pairs.T, strict=True)], 1)
 
+    def _between_stems(self, ids: Links) -> Links:
+        return Links(self._stem_pairs(ids.pairs), ids.weights).merged()
+
     def in_each(self, links: Links) -> list[Links]:
         """Pairs in the words' rows, and the same as pairs of base forms."""
         found, ids = [links], self.words.to_ids(links)
         for stems in self.matchers[1:]:
-            found.append(stems.to_rows(Links(self._stem_pairs(ids.pairs), ids.weights).merged()))
+            found.append(stems.to_rows(self._between_stems(ids)))
         return found
 
     def improve(

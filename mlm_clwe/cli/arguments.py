@@ -54,6 +54,17 @@ def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
     return settings
 
 
+def add_parallel_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--parallel",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="LANGUAGE=TEXT",
+        help="texts that translate each other: files whose lines match, or USFM or USX",
+    )
+
+
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "reading the text", "Give VALUE for all languages, or LANGUAGE=VALUE; repeat as needed."

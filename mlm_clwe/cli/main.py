@@ -28,6 +28,7 @@ VERBS = {
     "fit": "Train the language model through Lightning CLI",
     "export": "Write the vectors of a run or a checkpoint",
     "align": "Align vectors with a mapping method",
+    "align-words": "Link the words of two texts whose lines match",
     "apply": "Apply a saved alignment to more vectors",
     "evaluate": "Score aligned vectors",
     "compare": "Tabulate several methods on the same queries",

@@ -5,6 +5,7 @@ from typing import Any
 
 from mlm_clwe.cli.arguments import (
     add_corpus_options,
+    add_parallel_option,
     corpus_options,
     parse_dictionaries,
     parse_settings,
@@ -28,6 +29,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         metavar="[LANGUAGE=]FILE",
         help="known pairs of a word of the first language and one of the second, or of LANGUAGE",
     )
+    add_parallel_option(parser)
     add("--no-lstm", action="store_true", help="skip the language model")
     add("--no-refine", action="store_true", help="skip Procrustes self-learning")
     add("--device", help="auto (the default), cpu, cuda or mps")
@@ -51,6 +53,7 @@ def read_run_options(arguments: argparse.Namespace, more: dict[str, Any]) -> Con
         "out": arguments.out,
         "seed": arguments.seed,
         "data.corpora": parse_sources(arguments.corpora) or None,
+        "data.parallel": parse_sources(arguments.parallel) or None,
         "stages.lstm": False if arguments.no_lstm else None,
         "stages.refine": False if arguments.no_refine else None,
         "trainer.accelerator": arguments.device,

@@ -5,12 +5,13 @@ languages.json              the languages, in order
 <language>/offsets.bin      int64 sentence boundaries
 <language>/counts.bin       int64, one for each word
 <language>/words.txt        a word on each line, by id
+<language>/parallel.npz     the ids and the boundaries of the parallel lines, if there are any
 <language>/corpus.json      sizes, the text policy, and what the tokens were made from
 """
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,21 @@ from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.tokenising import TokenisedBlock
 from mlm_clwe.corpus.vocabulary import Ranking, WordCounter
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import PathLike, atomic_write, read_json, read_lines, write_json
+from mlm_clwe.io.files import (
+    PathLike,
+    atomic_write,
+    read_json,
+    read_lines,
+    reading_stored,
+    write_json,
+)
 from mlm_clwe.text.languages import language_codes
 from mlm_clwe.text.policy import TextPolicy
 
 CACHE_VERSION = 2
 LANGUAGES_FILE = "languages.json"
 
+_PARALLEL_FILE = "parallel.npz"
 _TOKENS_AT_ONCE = 1 << 21
 
 
@@ -46,6 +55,8 @@ class Record:
     """The digests of the texts whose languages were left out of this one."""
     revision: str = ""
     """Of a dataset from the Hub."""
+    parallel: str = ""
+    """The digest of the parallel files, if the language has one."""
     version: int = CACHE_VERSION
 
 
@@ -80,6 +91,11 @@ def finish_language(folder: Path, ranking: Ranking, record: Record) -> None:
     write_json(folder / "corpus.json", asdict(record))
 
 
+def write_parallel(folder: Path, lines: Corpus) -> None:
+    with atomic_write(folder / _PARALLEL_FILE, "wb") as file:
+        np.savez(file, tokens=lines.tokens, offsets=lines.offsets)
+
+
 def read_record(folder: Path) -> Record:
     path = folder / "corpus.json"
     values = read_json(path)
@@ -112,7 +128,7 @@ def load_corpus(folder: Path) -> Corpus:
     words = list(read_lines(folder / "words.txt"))
     if len(words) != record.words:
         raise _damaged(folder / "words.txt")
-    return Corpus(
+    corpus = Corpus(
         language=folder.name,
         words=words,
         counts=np.array(_map(folder / "counts.bin", np.int64, record.words)),
@@ -121,6 +137,11 @@ def load_corpus(folder: Path) -> Corpus:
         offsets=_map(folder / "offsets.bin", np.int64, record.sentences + 1),
         policy=TextPolicy.from_dict(record.policy),
     )
+    if not record.parallel:
+        return corpus
+    with reading_stored(folder / _PARALLEL_FILE), np.load(folder / _PARALLEL_FILE) as arrays:
+        lines = replace(corpus, tokens=arrays["tokens"], offsets=arrays["offsets"])
+    return replace(corpus, parallel=lines)
 
 
 def load_corpora(folder: PathLike) -> list[Corpus]:

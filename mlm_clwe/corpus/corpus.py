@@ -51,6 +51,9 @@ class Corpus(Vocabulary):
 
     tokens: np.ndarray  # int32, flat and usually memory-mapped
     offsets: np.ndarray  # int64; sentence i is tokens[offsets[i] : offsets[i + 1]]
+    parallel: "Corpus | None" = field(default=None, kw_only=True)
+    """The translated lines under these ids. Sentence i matches that of the other languages' lines,
+    and is empty where this language lacks it."""
 
     @property
     def sentences(self) -> int:

@@ -17,6 +17,7 @@ from tqdm import tqdm
 from mlm_clwe.corpus import cache
 from mlm_clwe.corpus.cleaning import Text, open_texts
 from mlm_clwe.corpus.corpus import Corpus, Vocabulary
+from mlm_clwe.corpus.parallel import ParallelText
 from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.corpus.sources import Source, content_digest, find_files
 from mlm_clwe.corpus.tokenising import TokenisedBlock
@@ -50,12 +51,15 @@ def check_sources(
     settings: CorpusSettings,
     folder: PathLike | None = None,
     beside: Sequence[Corpus] = (),
+    parallel: Mapping[str, PathLike] | None = None,
 ) -> dict[str, Estimate]:
     """Refuse bad input and estimate each corpus's size, reading only its start.
 
     The arguments are those that `prepare_corpora` will get.
     """
-    texts = open_texts(_resolve(sources, settings, folder), beside, quick=True)
+    resolved, lines = _resolve(sources, settings, folder, parallel, beside)
+    lines.check()
+    texts = open_texts(resolved, lines, beside, quick=True)
     return {text.source.language: _estimate(text) for text in texts}
 
 
@@ -65,13 +69,15 @@ def prepare_corpora(
     folder: PathLike,
     keep: Mapping[str, Collection[str]] | None = None,
     beside: Sequence[Corpus] = (),
+    parallel: Mapping[str, PathLike] | None = None,
 ) -> list[Corpus]:
     """Tokenise each language into `folder`, unless it holds the same text with the same settings.
 
     The words of `keep` that occur in a corpus enter its vocabulary however rare they are.
     `beside` holds further languages of the run, whose sentences are left out too.
+    `parallel` names texts that translate each other. They are part of their languages' text.
     """
-    resolved = _resolve(sources, settings, folder)
+    resolved, lines = _resolve(sources, settings, folder, parallel, beside)
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     digests = [content_digest(source.files) for source in resolved]
@@ -84,12 +90,13 @@ def prepare_corpora(
             origin = {
                 "digest": digests[number],
                 "others": digests[:number] + digests[number + 1 :],
+                "parallel": lines.digest(source.language),
                 "options": source.options,
                 "kept": sorted(set((keep or {}).get(source.language, ()))),
             }
             place = folder / source.language
             if not (corpus := _cached(place, origin)):
-                texts = texts or open_texts(resolved, beside)
+                texts = texts or open_texts(resolved, lines, beside)
                 corpus = _prepare(texts[number], origin, place, settings.workers)
             corpora.append(corpus)
         write_json(folder / cache.LANGUAGES_FILE, [corpus.language for corpus in corpora])
@@ -97,21 +104,31 @@ def prepare_corpora(
 
 
 def read_corpora(
-    sources: Mapping[str, PathLike], settings: CorpusSettings | None = None
+    sources: Mapping[str, PathLike],
+    settings: CorpusSettings | None = None,
+    parallel: Mapping[str, PathLike] | None = None,
 ) -> list[Corpus]:
-    """Tokenise each language's text into memory. The first language is the hub."""
+    """Tokenise each language's text into memory. The first language is the hub.
+
+    `parallel` names texts that translate each other, for all the languages or some.
+    """
+    settings = settings or CorpusSettings()
+    ParallelText.of(parallel, settings).check()
     with TemporaryDirectory() as folder:
         return [
             replace(each, tokens=np.array(each.tokens), offsets=np.array(each.offsets))
-            for each in prepare_corpora(sources, settings or CorpusSettings(), folder)
+            for each in prepare_corpora(sources, settings, folder, parallel=parallel)
         ]
 
 
 def check_unchanged(
-    sources: Mapping[str, PathLike], settings: CorpusSettings, folder: PathLike
+    sources: Mapping[str, PathLike],
+    settings: CorpusSettings,
+    folder: PathLike,
+    parallel: Mapping[str, PathLike] | None = None,
 ) -> None:
     """Refuse, by name, any language, text or setting other than those prepared in `folder`."""
-    resolved = _resolve(sources, settings, folder)
+    resolved, lines = _resolve(sources, settings, folder, parallel)
     languages = [source.language for source in resolved]
     if Path(folder, cache.LANGUAGES_FILE).exists():
         stored = cache.stored_languages(folder)
@@ -134,13 +151,24 @@ def check_unchanged(
                 f"{source.name}: the {source.language} corpus has changed since it was "
                 f"prepared in {folder}"
             )
+        if lines.digest(source.language) != record.parallel:
+            raise ClweError(
+                f"{folder}: {source.language} was prepared with "
+                f"{'other' if record.parallel else 'no'} parallel lines"
+            )
 
 
 def _resolve(
-    sources: Mapping[str, PathLike], settings: CorpusSettings, folder: PathLike | None
-) -> list[Source]:
+    sources: Mapping[str, PathLike],
+    settings: CorpusSettings,
+    folder: PathLike | None,
+    parallel: Mapping[str, PathLike] | None,
+    beside: Sequence[Corpus] = (),
+) -> tuple[list[Source], ParallelText]:
+    """A language whose only text is its parallel lines gets a source without files."""
     languages = language_codes(sources)
-    settings.check_languages(languages)
+    settings.check_languages(language_codes({**sources, **(parallel or {})}))
+    lines = ParallelText.of(parallel, settings)
     resolved = [
         Source(language, name, find_files(name, _revision(folder, language)), settings.of(language))
         for language, name in zip(languages, sources.values(), strict=True)
@@ -153,7 +181,9 @@ def _resolve(
                 f"{first.name}: is given for both {first.language} and {second.language}; "
                 "give each language a text of its own"
             )
-    return resolved
+    taken = {*languages, *(corpus.language for corpus in beside)}
+    others = (source for source in lines.sources.values() if source.language not in taken)
+    return resolved + [replace(source, files=[]) for source in others], lines
 
 
 def _revision(folder: PathLike | None, language: str) -> str:
@@ -164,15 +194,17 @@ def _revision(folder: PathLike | None, language: str) -> str:
 
 
 def _estimate(text: Text) -> Estimate:
-    source, policy, counter, start = text.source, text.policy, WordCounter(), text.start()
-    counter.add(start)
-    ranking, scale = counter.rank(source.options), 1 / start.share_read
+    source, policy, counter, blocks = text.source, text.policy, WordCounter(), text.start()
+    for block in blocks:
+        counter.add(block)
+    ranking = counter.rank(source.options)
+    scale = sum(len(b.tokens) / b.share_read for b in blocks) / max(ranking.tokens, 1) or 1
     if scale == 1:
         check_large_enough(ranking, source.name, source.options, text.notes())
     return Estimate(
         bytes=sum(file.stat().st_size for file in source.files),
         tokens=round(ranking.tokens * scale),
-        sentences=round(len(start.lengths) * scale),
+        sentences=round(sum(len(block.lengths) / block.share_read for block in blocks)),
         vocabulary=min(
             round(ranking.size * scale**_VOCABULARY_GROWTH), source.options["max_vocab"]
         ),
@@ -211,6 +243,9 @@ def _prepare(text: Text, origin: Mapping[str, Any], folder: Path, workers: int) 
             size=ranking.size,
         )
         cache.finish_language(draft, ranking, record)
+        if record.parallel:
+            words = Vocabulary(source.language, ranking.words, ranking.counts, ranking.size)
+            cache.write_parallel(draft, words.encode(list(map(policy.tokenise, text.lines))))
     for note in text.notes():
         logger.info(note)
     logger.info(

@@ -76,7 +76,7 @@ class ProseCheck:
         self._habits: Counter[str] = Counter()
         self._first: dict[str, tuple[str, str]] = {}  # the place and the quoted line
 
-    def admits(self, line: str, unit: str, number: int) -> bool:
+    def admits(self, line: str, unit: str, number: int | str) -> bool:
         """`unit` and `number` give the place, as "a.txt, line" and 7."""
         text = line.translate(self._letters) if self._letters else line
         if not _LETTER.search(text):
@@ -121,7 +121,9 @@ class ProseCheck:
             return "annotation", 0
         return None
 
-    def _leave_out(self, kind: str, line: str, unit: str, number: int, around: int = 0) -> bool:
+    def _leave_out(
+        self, kind: str, line: str, unit: str, number: int | str, around: int = 0
+    ) -> bool:
         place, quoted = self._first.setdefault(kind, (f"{unit} {number}", quote(line, around)))
         self._omissions.add(f"lines with {kind}", 1, f"{quoted} ({place})")
         return False

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from mlm_clwe.corpus.prose import ProseCheck
 from mlm_clwe.corpus.scripture import read_verses
@@ -30,6 +30,16 @@ class Block:
 
     lines: list[str]
     share_read: float  # of the whole corpus, this block included; approximate until it is 1
+
+
+class Line(NamedTuple):
+    text: str
+    unit: str  # as "a.txt, line"
+    number: int | str
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.number}"
 
 
 class CorpusReader:
@@ -57,6 +67,14 @@ class CorpusReader:
             raise ClweError(f"{self._source.name}: holds no verses, and only those are read")
         yield self._block(lines, 1.0)
 
+    def every_line(self) -> Iterator[Line]:
+        """Each line, row or cue as it stands, the empty ones too."""
+        for path in self._files:
+            with open_binary(path) as file:
+                unit = _unit(path)
+                for number, text in enumerate(self._texts(file, path), 1):
+                    yield Line(" ".join(_LINE_END.split(text)), unit, number)
+
     def _block(self, lines: list[str], share_read: float) -> Block:
         if self._prose:
             self._prose.check()
@@ -64,8 +82,7 @@ class CorpusReader:
 
     def _lines(self, file: IO[bytes], path: Path) -> Iterator[str]:
         """The lines of prose, the longest of them in parts."""
-        form, prose = file_format(path), self._prose
-        unit = f"{path}, {_UNITS.get(form, 'line')}"
+        form, prose, unit = file_format(path), self._prose, _unit(path)
         for number, text in enumerate(self._texts(file, path), 1):
             for line in [text] if form == "plain text" else _LINE_END.split(text):
                 for part in _cut(line) if len(line) > MAX_UNBROKEN_CHARACTERS else [line]:
@@ -152,6 +169,10 @@ class CorpusReader:
         raise ClweError(
             f"{place}: the column {self._column!r} holds {type(value).__name__} values, not text"
         )
+
+
+def _unit(path: Path) -> str:
+    return f"{path}, {_UNITS.get(file_format(path), 'line')}"
 
 
 def _cut(line: str) -> Iterator[str]:

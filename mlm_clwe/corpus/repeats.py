@@ -1,5 +1,7 @@
 """Finding the sentences of a corpus that were seen before, at 8 bytes a sentence."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from mlm_clwe.corpus.tokenising import TokenisedBlock
@@ -15,6 +17,17 @@ def sentence_keys(block: TokenisedBlock) -> np.ndarray:
     words[np.fromiter(map(str.isdigit, block.words), bool)] = 1
     powers = np.full(block.lengths.max(initial=0), _MIXER).cumprod()
     return block.sums(words.view(np.uint64)[block.tokens] * powers[block.positions()])
+
+
+def followed_by_new(
+    blocks: Iterable[TokenisedBlock], more: TokenisedBlock
+) -> Iterator[TokenisedBlock]:
+    """The blocks, and then the sentences of `more` that none of them holds."""
+    keys, is_held = sentence_keys(more), np.zeros(len(more.lengths), bool)
+    for block in blocks:
+        is_held |= np.isin(keys, sentence_keys(block))
+        yield block
+    yield more.without(is_held)
 
 
 class Repeats:

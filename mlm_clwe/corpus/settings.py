@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Interval, MinLen
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.settings import Count, CountOrZero, Settings
+from mlm_clwe.settings import Count, CountOrZero, Settings, Share
 from mlm_clwe.text.languages import DEFAULT, language_codes
 
 Tokeniser = Literal["auto", "words", "whitespace", "sentencepiece"]
@@ -51,6 +51,8 @@ class CorpusSettings(Settings):
     keep_lines: KeptLines | dict[str, KeptLines] = "clean"
     """`clean` leaves out markup, repeats and the other languages, and refuses text that is not
     prose; `all` reads every line as it stands."""
+    max_unmatched: Share = 0.05
+    """Share of parallel lines that may be out of step or untranslated; more are refused."""
     dictionary_encoding: Name = "utf-8"
     """The encoding of the dictionaries, which seldom come from where the text does."""
     workers: CountOrZero = 0

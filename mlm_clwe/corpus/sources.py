@@ -49,7 +49,7 @@ class Source:
     @property
     def revision(self) -> str:
         """The commit of a dataset from the Hub, after which `datasets` names its cache folder."""
-        folder = self.files[0].parent.name
+        folder = self.files[0].parent.name if self.files else ""
         return (
             folder
             if str(self.name).startswith(DATASET_PREFIX) and _COMMIT.fullmatch(folder)

@@ -2,20 +2,18 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 
-from mlm_clwe.anchors.induce import induce_anchors
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.known_pairs import Pairs, certain_pairs
 from mlm_clwe.evaluation.ranking import rank
 from mlm_clwe.evaluation.statistics import percent
 from mlm_clwe.io.lexicon import Lexicon, Match
-from mlm_clwe.refine.fusion import fuse
+from mlm_clwe.method import final_embeddings, find_anchors
 from mlm_clwe.retrieval.settings import RetrievalSettings
 from mlm_clwe.run.answers import Answers
 
@@ -47,9 +45,8 @@ def cross_validate(
         logger.info("Cross-validating on the known pairs, part %d of %d", fold + 1, FOLDS)
         hidden = {name: np.isin(pairs[:, 0], words[fold::FOLDS]) for name, pairs in known.items()}
         told = {name: pairs[~hidden[name]] for name, pairs in known.items()}
-        anchors = induce_anchors(corpora, config.anchors, told, device)
-        settings = replace(config.refine, rounds=0)
-        hub, *others = fuse(corpora, anchors, (), settings, config.anchors, device)
+        anchors = find_anchors(corpora, config, device, told)
+        hub, *others = final_embeddings(corpora, anchors, None, config, device)
         for other in others:
             if (name := other.language) in known and hidden[name].any():
                 answers = Match(known[name][hidden[name]], {}).answers()

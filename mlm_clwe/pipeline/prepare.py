@@ -1,7 +1,6 @@
 """The first stage: tokens and anchors. It does only what the run folder still lacks."""
 
 from mlm_clwe.anchors.anchors import Anchors
-from mlm_clwe.anchors.induce import induce_anchors
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.cache import LANGUAGES_FILE, load_corpora
 from mlm_clwe.corpus.corpus import Corpus
@@ -9,6 +8,7 @@ from mlm_clwe.corpus.known_pairs import match_with_hub, words_to_keep
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import atomic_folder
+from mlm_clwe.method import find_anchors
 from mlm_clwe.run.folder import known_pairs, release
 from mlm_clwe.run.layout import ANCHORS, CHECKPOINT, CONFIG, TOKENS
 from mlm_clwe.tensors import analysis_device
@@ -25,11 +25,12 @@ def prepare(config: Config) -> None:
                 config.corpus,
                 folder / TOKENS,
                 words_to_keep(lexicons, config.languages),
+                parallel=config.data.parallel,
             )
         if config.stages.anchors and not (folder / ANCHORS).exists():
             corpora = load_corpora(folder / TOKENS)
             known, device = match_with_hub(lexicons, corpora), analysis_device(config.device)
-            anchors = induce_anchors(corpora, config.anchors, known, device)
+            anchors = find_anchors(corpora, config, device, known)
             with atomic_folder(folder / ANCHORS) as draft:
                 anchors.save(draft)
     except ClweError:

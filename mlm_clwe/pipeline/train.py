@@ -41,6 +41,7 @@ def train(
     preset: str | None = None,
     seed: int | None = None,
     dictionaries: Mapping[str, PathLike] | None = None,
+    parallel: Mapping[str, PathLike] | None = None,
     devices: int | None = None,
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -48,6 +49,7 @@ def train(
     """Learn one vector space for the languages of `corpora`, the first of which is the hub.
 
     `dictionaries` gives, for other languages, files of known (hub word, own word) pairs.
+    `parallel` gives texts that translate each other; with it, `corpora` may be empty.
     `settings` overrides the preset by name, as in `{"corpus.min_count": 3, "stages.lstm": False}`.
     With `resume`, a run that was stopped goes on with the settings that it had.
     """
@@ -56,6 +58,7 @@ def train(
         "seed": seed,
         "data.corpora": {language: os.fspath(path) for language, path in corpora.items()},
         "data.dictionaries": dictionaries and {k: os.fspath(v) for k, v in dictionaries.items()},
+        "data.parallel": parallel and {k: os.fspath(v) for k, v in parallel.items()},
         "trainer.devices": devices,
     }
     overrides = {**(settings or {}), **{k: v for k, v in given.items() if v is not None}}

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from mlm_clwe.anchors.induce import induce_anchors
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.known_pairs import Pairs
@@ -20,6 +19,7 @@ from mlm_clwe.mapping.self_learning import self_learn
 from mlm_clwe.mapping.settings import SelfLearningSettings
 from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.mapping.steps import Step
+from mlm_clwe.method import find_anchors
 from mlm_clwe.pipeline.finish import stored_embeddings
 from mlm_clwe.retrieval.csls import unit_tensor
 from mlm_clwe.review.derived import derived_folder, finish_derived
@@ -51,7 +51,8 @@ def _pairs(run: Run, answers: Answers, right: bool) -> Pairs:
 
 def _anchor_again(config: Config, known: Pairs, rejected: Pairs, device: str) -> list[Embeddings]:
     corpora = load_corpora(config.folder / TOKENS)
-    induce_anchors(corpora, config.anchors, known, device, rejected).save(config.folder / ANCHORS)
+    anchors = find_anchors(corpora, config, analysis_device(device), known, rejected)
+    anchors.save(config.folder / ANCHORS)
     checkpoint = Checkpoint(config.folder / CHECKPOINT) if config.stages.lstm else None
     return stored_embeddings(config, checkpoint, analysis_device(device))
 

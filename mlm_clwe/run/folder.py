@@ -32,11 +32,12 @@ _MAY_CHANGE = (
     "out",
     "data.",
     "corpus.workers",
+    "corpus.max_unmatched",
     "corpus.dictionary_encoding",
     "training.checkpoint_minutes",
     "trainer.",
 )
-_FIXED_BY_PREPARE = ("seed", "stages.anchors", "corpus.", "anchors.")
+_FIXED_BY_PREPARE = ("seed", "stages.anchors", "corpus.", "anchors.", "parallel.")
 
 
 @contextmanager
@@ -59,7 +60,7 @@ class CheckedInputs(NamedTuple):
 
 def check_inputs(config: Config) -> CheckedInputs:
     """The quick checks, which write nothing."""
-    languages = language_codes(config.data.corpora)
+    languages = language_codes(config.languages)
     if len(languages) < 2:
         raise ClweError("give the text of two languages or more, such as en=en.txt de=de.txt")
     if unknown := config.data.dictionaries.keys() - set(languages[1:]):
@@ -67,7 +68,8 @@ def check_inputs(config: Config) -> CheckedInputs:
             f"a dictionary pairs {languages[0]} with {' or '.join(languages[1:])}, "
             f"not with {min(unknown)}"
         )
-    sizes = check_sources(config.data.corpora, config.corpus, Path(config.out, TOKENS))
+    data, tokens = config.data, Path(config.out, TOKENS)
+    sizes = check_sources(data.corpora, config.corpus, tokens, parallel=data.parallel)
     lexicons = read_dictionaries(config, [each.start for each in sizes.values()])
     if not Path(config.out, ANCHORS).exists():  # or else they have met the whole text already
         check_dictionaries(lexicons, list(sizes.values()))
@@ -178,4 +180,4 @@ def _check_same_run(config: Config, known: KnownPairs) -> None:
         changes.append("the pairs of --dictionary differ")
     if changes:
         raise ClweError(f"{folder}: cannot go on, as {'; '.join(changes)}; or name a new folder")
-    check_unchanged(config.data.corpora, config.corpus, folder / TOKENS)
+    check_unchanged(config.data.corpora, config.corpus, folder / TOKENS, config.data.parallel)

@@ -1,0 +1,1 @@
+"""Learning from translated lines: word alignment, and what its links do to the vectors."""

@@ -1,0 +1,52 @@
+"""How translated lines are aligned, and how far the vectors follow them."""
+
+from dataclasses import dataclass
+
+from mlm_clwe.settings import Count, CountOrZero, Positive, Settings, Share, Weight
+
+
+@dataclass(frozen=True)
+class ParallelSettings(Settings):
+    """Learning from the lines of `--parallel`. Without those, none of this matters."""
+
+    max_lines: Count = 100_000
+    """Most lines to align in training; more are sampled evenly."""
+    max_words: Count = 400
+    """A line with more words than this is not aligned."""
+
+    bag_rounds: Count = 3
+    """Rounds of EM without word order, as in IBM Model 1."""
+    hmm_rounds: Count = 4
+    """Rounds of EM with the hidden Markov model."""
+    prefix_letters: Count = 4
+    """Words that start with so many like letters share their links, and so with one more."""
+    core_letters: Count = 4
+    """So do words with one core: their run of so many letters that looks most like a stem."""
+    smoothing: Positive = 1.0
+    """Links that a word must have before they count as much as the prior."""
+    null_odds: Positive = 0.25
+    """Odds that a word translates none of the other line's."""
+    prior_temperature: Positive = 0.1
+    """Softness of the prior that the vectors give the last alignment."""
+
+    anchor_from: Share = 0.1
+    """Least share of their links that two words must have with each other to be an anchor."""
+
+    words: Count = 10_000
+    """Frequent words of each language whose vectors follow the links."""
+    ngram_weight: Weight = 0.9
+    """Weight, beside 1 for CSLS, of being spelt like the words that a word is linked to."""
+    stem_weight: Weight = 0.8
+    """Weight of standing inside the words that it and its relatives are linked to."""
+    length_weight: Weight = 0.15
+    """Penalty for a translation's log length, which favours base forms."""
+    target_temperature: Positive = 0.1
+    """Softness of the translations that those scores give."""
+    temperature: Positive = 0.05
+    """Softness of the vectors' own translations, which are drawn towards those."""
+    backward_weight: Weight = 0.5
+    """Weight of translating into the first language, beside 1 for translating out of it."""
+    steps: CountOrZero = 8
+    """Steps of gradient descent; 0 leaves the vectors as the anchors and the LSTM made them."""
+    learning_rate: Positive = 0.15
+    """Of the first step. It falls linearly."""
