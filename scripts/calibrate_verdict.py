@@ -1,117 +1,245 @@
-"""Set the verdict's thresholds and the confidence model on some runs, and test them on others.
+"""Test the verdict and the confidences against gold dictionaries, or fit their weights.
 
-    python scripts/calibrate_verdict.py OUT/fit/* --fit-on fr ru
-    python scripts/calibrate_verdict.py OUT/blind/*
+    python scripts/calibrate_verdict.py OUT/blind [--jobs 8]
+    python scripts/calibrate_verdict.py OUT/fit --fit
 
-Each folder holds `run` and `gold.tsv`, as make_calibration_runs.py leaves them. The tables judge
-the runs anew, with the package's constants. With --fit-on, the runs of those languages give new
-weights for run/confidence.py, which the tables then use.
+The folder holds cases with `run` and `gold.tsv`, as make_calibration_runs.py leaves them. Each run
+is judged anew. --fit prints new constants for run/verdict.py and run/confidence.py instead.
 """
 
 import argparse
+import multiprocessing
+import os
+import random
+import string
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
 from mlm_clwe.embeddings import unit_rows
-from mlm_clwe.io.lexicon import read_lexicon
+from mlm_clwe.io.files import read_lines
 from mlm_clwe.io.tables import format_table
-from mlm_clwe.run.confidence import RIVALS, WEIGHTS, confidence, signs
+from mlm_clwe.run.confidence import RIVALS, confidence, logistic, signs
 from mlm_clwe.run.folder import stored_corpus
-from mlm_clwe.run.layout import LOOKUP
-from mlm_clwe.run.lookup import Neighbourhoods, search
-from mlm_clwe.run.run import VERDICTS, load
-from mlm_clwe.run.verdict import judge
-from mlm_clwe.tensors import choose_device
+from mlm_clwe.run.layout import LOOKUP, SUMMARY
+from mlm_clwe.run.lookup import Language, Neighbourhoods, search
+from mlm_clwe.run.run import load
+from mlm_clwe.run.verdict import inputs, judge
+from mlm_clwe.text.likeness import likeness
 
-QUERIES = 1000  # the most frequent, for P@1; the confidence model also learns from rarer ones
+QUERIES = 1000  # the most frequent, for P@1; as many rarer ones serve the confidences too
+UNSEEN_QUERIES = RANDOM_QUERIES = 200
 CANDIDATE_WEIGHTS = (3, 1, 1)  # in the fit, of a word's first three candidates
-BANDS = {"under 5%": (0, 5), "5 to 25%": (5, 25), "over 25%": (25, 101)}
+ANOTHER_FORM = 0.25  # the likeness from which a candidate passes for a form of a listed word
+SURE = 0.7
+
+
+class Answers(NamedTuple):
+    """Each array is [queries, candidates]."""
+
+    signs: dict[str, np.ndarray]
+    listed: np.ndarray  # by the gold dictionary
+    near: np.ndarray  # listed, or spelt nearly so
 
 
 class Outcome(NamedTuple):
     name: str
     pair: dict[str, Any]
-    signs: dict[str, np.ndarray]
-    correct: np.ndarray
+    evidence_without_text: dict[str, float]
+    answers: dict[str, Answers]  # by the kind of query
+    covered: np.ndarray  # the common queries with a listed translation in the vocabulary
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.answers["common"].listed[:, 0]
 
     @property
     def p_at_1(self) -> float:
-        return 100 * float(self.correct[:QUERIES, 0].mean())
+        return 100 * float(self.right.mean())
 
-    def surest_quarter(self, weights: dict[str, float]) -> tuple[float, float]:
-        """Its accuracy, and the goal: half the errors (P@1 over 30), or else twice the hits."""
-        order = np.argsort(-confidence(self.signs, weights)[:QUERIES, 0])
-        right = 100 * float(self.correct[order[: len(order) // 4], 0].mean())
-        return right, 50 + self.p_at_1 / 2 if self.p_at_1 > 30 else 2 * self.p_at_1
+    @property
+    def sure(self) -> np.ndarray:
+        return confidence(self.answers["common"].signs)[:, 0] >= SURE
 
 
-def examine(folder: Path) -> Outcome:
-    run = load(folder / "run")
-    source, target = (run[language] for language in run.direction())
-    corpora = [stored_corpus(run.folder, space.language) for space in (source, target)]
-    (pair,) = judge([source, target], list(filter(None, corpora)), choose_device("auto"))
-    answers = read_lexicon(folder / "gold.tsv").match(source.words, target.words).answers()
-    rows, count = np.array(list(answers)), len(CANDIDATE_WEIGHTS)
+def choose_queries(folder: Path, source: Language) -> dict[str, dict[str, list[str]]]:
+    """For each kind, the queries and their listed translations."""
+    gold: dict[str, list[str]] = {}
+    for word, translation in (line.split("\t") for line in read_lines(folder / "gold.tsv")):
+        gold.setdefault(word, []).append(translation)
+    known, draw = source.embeddings.index, random.Random(0)
+    seen = sorted(gold.keys() & known.keys(), key=known.__getitem__)
+    unseen = [word for word in gold if word not in known]
+    letters = partial(draw.choices, string.ascii_lowercase)
+    strings = ("".join(letters(k=draw.randint(4, 10))) for _ in range(RANDOM_QUERIES))
+    return {
+        "common": {word: gold[word] for word in seen[:QUERIES]},
+        "rarer": {word: gold[word] for word in seen[QUERIES : 2 * QUERIES]},
+        "same": {word: [word] for word in read_lines(folder / "same.txt") if word in known},
+        "unseen": {word: gold[word] for word in unseen[:: len(unseen) // UNSEEN_QUERIES + 1]},
+        "random": {word: [] for word in strings if word not in known},
+    }
+
+
+def examine(folder: Path, also_without_text: bool) -> Outcome:
+    run, cpu = load(folder / "run"), torch.device("cpu")
+    source, target = spaces = [run[language] for language in run.direction()]
+    corpora = [stored_corpus(run.folder, space.language) for space in spaces]
+    (pair,) = judge(spaces, list(filter(None, corpora)), cpu)
+    bare = judge(spaces, None, cpu)[0]["evidence"] if also_without_text else {}
     around = Neighbourhoods.load(run.folder / LOOKUP, source.language, target.language)
-    found = search(unit_rows(source.matrix[rows]), rows, target.matrix, around, RIVALS)
-    words = [source.words[row] for row in rows]
-    values = signs(found, count, rows, words, target.words, pair["evidence"]["score"])
-    correct = [np.isin(found.rows[at, :count], list(answers[row])) for at, row in enumerate(rows)]
-    return Outcome(folder.name, pair, values, np.array(correct))
+    language, count = Language(source), len(CANDIDATE_WEIGHTS)
+
+    def answer(gold: dict[str, list[str]]) -> Answers:
+        vectors = unit_rows(np.stack([language.vector(word) for word in gold]))
+        rows = np.array([source.index.get(word, len(source)) for word in gold])
+        found = search(vectors, rows, target.matrix, around, RIVALS)
+        marks = [
+            [_marks(word, target.words[row], gold[word]) for row in best[:count]]
+            for word, best in zip(gold, found.rows, strict=True)
+        ]
+        values = signs(found, count, list(gold), language, target.words, pair)
+        return Answers(values, *np.array(marks).transpose(2, 0, 1))
+
+    queries = choose_queries(folder, language)
+    covered = np.array([any(map(target.__contains__, own)) for own in queries["common"].values()])
+    answers = {kind: answer(gold) for kind, gold in queries.items() if gold}
+    return Outcome(folder.name, pair, bare, answers, covered)
 
 
-def fit_weights(outcomes: list[Outcome]) -> dict[str, float]:
-    names = list(outcomes[0].signs)
-    inputs = np.vstack([np.stack([o.signs[n].ravel() for n in names], 1) for o in outcomes])
-    labels = np.concatenate([o.correct.ravel() for o in outcomes])
-    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    model.fit(inputs, labels, np.resize(CANDIDATE_WEIGHTS, len(labels)))
-    return dict(zip(names, model.coef_[0].round(2).tolist(), strict=True))
+def _marks(word: str, candidate: str, listed: list[str]) -> tuple[bool, bool]:
+    is_form = candidate != word and any(likeness(candidate, e) >= ANOTHER_FORM for e in listed)
+    return candidate in listed, candidate in listed or is_form
 
 
-def report_runs(outcomes: list[Outcome], weights: dict[str, float]) -> None:
+def fit_logistic(
+    values: dict[str, np.ndarray], labels: np.ndarray, weights: np.ndarray, penalty: float
+) -> dict[str, float]:
+    """The first of the values must be the constant, which is not penalised."""
+    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky")
+    model.fit(np.stack(list(values.values())[1:], 1), labels, weights)
+    fitted = np.r_[model.intercept_, model.coef_[0]].round(2).tolist()
+    return dict(zip(values, fitted, strict=True))
+
+
+def fit_accuracy(evidence: Sequence[dict[str, float]], shares: np.ndarray) -> dict[str, float]:
+    rows = [inputs(each) for each in evidence]
+    values = {name: np.tile([row[name] for row in rows], 2) for name in rows[0]}
+    labels = np.repeat([True, False], len(rows))
+    return fit_logistic(values, labels, np.r_[shares, 1 - shares], penalty=0.003)
+
+
+def print_verdict_constants(name: str, runs: list[tuple[dict[str, float], Outcome]]) -> None:
+    evidence = np.array([each for each, _ in runs])
+    shares = np.array([outcome.p_at_1 / 100 for _, outcome in runs])
+    languages = np.array([outcome.pair["target"] for _, outcome in runs])
+    # The range must hold for a new language, so each is estimated from the others.
+    without = {n: fit_accuracy(evidence[languages != n], shares[languages != n]) for n in languages}
+    guesses = np.array(
+        [logistic(inputs(each), without[n]) for each, n in zip(evidence, languages, strict=True)]
+    )
+    errors = abs(guesses - shares)
+    print(f"{name}_WEIGHTS = {fit_accuracy(evidence, shares)}")
+    print(f"{name}_SPREAD = {np.quantile(errors / np.sqrt(guesses * (1 - guesses)), 0.9):.2f}")
+    print(f"# Each language left out: {(errors <= 0.1).sum()} of {len(runs)} within 10 points")
+
+
+def fit_confidence(outcomes: list[Outcome]) -> dict[str, float]:
+    answers = [each for outcome in outcomes for each in outcome.answers.values()]
+    values = {n: np.concatenate([a.signs[n].ravel() for a in answers]) for n in answers[0].signs}
+    listed = np.concatenate([each.listed.ravel() for each in answers])
+    weights = fit_logistic(values, listed, np.resize(CANDIDATE_WEIGHTS, len(listed)), penalty=1)
+
+    # The lists lack many forms of their words. Those raise the level, but as labels they would
+    # teach the model to trust whatever is spelt like its query.
+    def shifted(by: float) -> dict[str, float]:
+        return weights | {"bias": weights["bias"] + by, "copy": weights["copy"] - by}
+
+    common = [outcome.answers["common"] for outcome in outcomes]
+
+    def excess(by: float) -> float:
+        return sum((logistic(a.signs, shifted(by)) - a.near)[:, 0].sum() for a in common)
+
+    return {name: round(weight, 2) for name, weight in shifted(brentq(excess, -3, 3)).items()}
+
+
+def percent(marks: np.ndarray) -> float | None:
+    return 100 * float(marks.mean()) if len(marks) else None
+
+
+def print_runs(outcomes: list[Outcome]) -> None:
     rows = [
-        [o.name, o.p_at_1, o.pair["evidence"]["score"], o.pair["verdict"]]
-        + list(o.surest_quarter(weights))
+        [o.name, o.p_at_1, percent(o.right[o.covered]), o.pair["accuracy"]]
+        + ["{}-{}".format(*o.pair["accuracy_range"]), o.pair["verdict"], o.pair["step"]]
+        + [int(o.sure.sum()), percent(o.right[o.sure]), percent(o.sure[o.right])]
         for o in sorted(outcomes, key=lambda o: o.p_at_1)
     ]
-    print(format_table(["run", "P@1", "score", "verdict", "surest quarter", "its goal"], rows))
+    header = ["run", "P@1", "if covered", "stated", "range", "verdict", "step"]
+    print(format_table([*header, "sure", "of those right", "of the right"], rows))
 
 
-def report_verdicts(outcomes: list[Outcome]) -> None:
+def print_goals(outcomes: list[Outcome]) -> None:
+    poor, good = [o for o in outcomes if o.p_at_1 < 10], [o for o in outcomes if o.p_at_1 > 30]
+    goals = {
+        "Under 10%: not aligned": [o.pair["verdict"] != "aligned" for o in poor],
+        "Over 30%: not failed": [o.pair["verdict"] != "failed" for o in good],
+        "Over 30%: aligned": [o.pair["verdict"] == "aligned" for o in good],
+        "Stated within 10 points": [abs(o.pair["accuracy"] - o.p_at_1) <= 10 for o in outcomes],
+        "Within the range": [
+            o.pair["accuracy_range"][0] <= o.p_at_1 <= o.pair["accuracy_range"][1] for o in outcomes
+        ],
+        "50 sure answers or more: 60% of them right": [
+            o.right[o.sure].mean() >= 0.6 for o in outcomes if o.sure.sum() >= 50
+        ],
+        "Over 30%: a third of the right answers sure": [
+            o.sure[o.right].mean() >= 1 / 3 for o in good
+        ],
+    }
+    rows = [[goal, int(sum(met)), len(met)] for goal, met in goals.items()]
+    print(format_table([f"Goal (sure is a confidence of {SURE} or more)", "runs", "of"], rows))
+
+
+def print_confidences(outcomes: list[Outcome]) -> None:
     rows = []
-    for band, (low, high) in BANDS.items():
-        verdicts = [o.pair["verdict"] for o in outcomes if low <= o.p_at_1 < high]
-        rows.append([band, *map(verdicts.count, VERDICTS)])
-    print(format_table(["P@1", *VERDICTS], rows))
-
-
-def report_confidence(outcomes: list[Outcome], weights: dict[str, float]) -> None:
-    chances = np.concatenate([confidence(o.signs, weights)[:QUERIES, 0] for o in outcomes])
-    right = np.concatenate([o.correct[:QUERIES, 0] for o in outcomes])
-    fifths = (5 * chances).astype(int)
-    rows = [
-        [f"{n / 5} to {(n + 1) / 5}", int((fifths == n).sum()), 100 * right[fifths == n].mean()]
-        for n in np.unique(fifths)
-    ]
-    print(format_table(["confidence", "queries", "right"], rows))
+    for kind in "common", "same", "unseen", "random":
+        answers = [o.answers[kind] for o in outcomes if kind in o.answers]
+        tables = [np.stack([confidence(a.signs), a.listed, a.near])[:, :, 0] for a in answers]
+        chances, listed, near = np.hstack([np.empty((3, 0)), *tables])
+        for n in np.unique(fifths := (5 * chances).astype(int)):
+            own, band = fifths == n, f"{n / 5} to {(n + 1) / 5}"
+            rows.append([kind, band, int(own.sum()), percent(listed[own]), percent(near[own])])
+    print(format_table(["queries", "confidence", "count", "listed", "or spelt nearly so"], rows))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--fit-on", nargs="+", default=[], metavar="LANGUAGE")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--fit", action="store_true", help="print new weights")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at once")
     options = parser.parse_args()
-    outcomes, weights = [examine(folder) for folder in options.folders], WEIGHTS
-    if fitted := [o for o in outcomes if o.pair["target"] in options.fit_on]:
-        weights = fit_weights(fitted)
-        print("WEIGHTS =", weights, "\n")
-    report_runs(outcomes, weights)
-    report_verdicts(outcomes)
-    report_confidence([o for o in outcomes if o.pair["target"] not in options.fit_on], weights)
+    cases = sorted(path.parent for path in options.folder.glob("*/gold.tsv"))
+    for case in (unfinished := [case for case in cases if not (case / "run" / SUMMARY).exists()]):
+        print(f"{case.name}: no finished run")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
+        task = partial(examine, also_without_text=options.fit)
+        outcomes = list(pool.map(task, [case for case in cases if case not in unfinished]))
+    if options.fit:
+        from_text = [o for o in outcomes if "associations" in o.pair["evidence"]]
+        print_verdict_constants("TEXT", [(o.pair["evidence"], o) for o in from_text])
+        print_verdict_constants("VECTOR", [(o.evidence_without_text, o) for o in outcomes])
+        print(f"WEIGHTS = {fit_confidence(outcomes)}")
+    else:
+        print_runs(outcomes)
+        print_goals(outcomes)
+        print_confidences(outcomes)
 
 
 if __name__ == "__main__":

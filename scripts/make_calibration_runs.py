@@ -1,127 +1,134 @@
 """Make good and broken runs from real text, for calibrate_verdict.py.
 
-    python scripts/make_calibration_runs.py TASKS OUT [--only fit]
+    python scripts/make_calibration_runs.py TASKS OUT [--only blind] [--jobs 8]
 
-TASKS holds the benchmark's folders, each with `<language>.txt.xz` and `en-<language>.gold.tsv`.
-The `fit` runs take their sentences from the start of a corpus, and the `blind` ones from its end.
-Each case leaves `run` and `gold.tsv` in OUT/<set>/<case>. Finished cases are skipped.
+TASKS holds the benchmark's folders, each with `<language>.txt.xz`, `en-<language>.gold.tsv` and
+`en-<language>.same`, the words that translate as themselves.
+No corpus is in both sets except English ones, and the `blind` runs have default settings.
+Each case leaves its inputs, `run` and `log.txt` in OUT/<set>/<case>. Finished cases are skipped.
 """
 
 import argparse
+import os
 import random
 import string
+import subprocess
+import sys
+import time
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mlm_clwe.io.files import read_lines
-from mlm_clwe.io.lexicon import Lexicon
-from mlm_clwe.pipeline.align import align
-from mlm_clwe.pipeline.train import train
 from mlm_clwe.run.layout import SUMMARY, VECTORS
+from mlm_clwe.run.run import load
 from mlm_clwe.text.policy import TextPolicy
 
+BIBLE, NT, MINORITY, AFRICA = "bible-halves", "nt-only", "nt-only-minority", "news-africa"
 CAPTIONS, EUROPARL, NEWS, WIKIPEDIA = "captions-14k", "europarl-50k", "news-50k", "wikipedia-50k"
 
 
 class Case(NamedTuple):
     task: str
     language: str
-    sentences: int
+    percent: int = 100
+    """Of each text, from its start."""
     damage: str = "plain"
-    """To the second language: any of SPELLINGS and `shuffled` or `reversed` (the word order)."""
-    method: str = "counts"
-    """`lstm` and `counts` are `train` with and without the LSTM. `again` maps the vector files
+    """Any of these, joined by hyphens. To the second language: one of SPELLINGS; `shuffled` or
+    `reversed` (the word order); `mixed` (with English lines). To both: `numbered`; `repeated`."""
+    method: str = "default"
+    """`default` and `counts` are `train` with and without the LSTM. `again` maps the vector files
     of `counts` onto each other by that run's own lexicon: the hardest case to judge without
     text. Anything else is a recipe for `align --text`."""
+    english: str = ""
+    """The task of an unrelated English text."""
 
     @property
     def name(self) -> str:
-        return "_".join(map(str, self))
+        return "_".join(map(str, self)).rstrip("_")
 
+
+def sizes(task: str, language: str, *percents: int, **rest: str) -> list[Case]:
+    return [Case(task, language, percent, **rest) for percent in percents]
+
+
+counts = partial(sizes, method="counts")
 
 CASES = {
     "fit": [
-        *(
-            Case(CAPTIONS, language, sentences, damage)
-            for language in ("fr", "de", "cs")
-            for sentences, damage in [(400, "cipher"), (1000, "cipher"), (2000, "cipher")]
-        ),
-        Case(CAPTIONS, "fr", 2000),
-        Case(CAPTIONS, "fr", 6000),
-        Case(CAPTIONS, "fr", 6000, "coded"),
-        Case(CAPTIONS, "fr", 4000, "shuffled"),
-        Case(CAPTIONS, "fr", 4000, "shuffled-cipher"),
-        Case(CAPTIONS, "de", 6000, "reversed-cipher"),
-        Case(CAPTIONS, "cs", 3000, "cipher"),
-        Case(CAPTIONS, "cs", 6000),
-        Case(CAPTIONS, "cs", 6000, "coded"),
-        Case(EUROPARL, "fr", 500, "cipher"),
-        Case(EUROPARL, "fr", 1000, "cipher"),
-        Case(EUROPARL, "fr", 3000),
-        Case(EUROPARL, "fr", 3000, "coded"),
-        Case(NEWS, "ru", 2000),
-        Case(NEWS, "fi", 4000),
-        Case(WIKIPEDIA, "de", 1500, "cipher"),
-        Case(WIKIPEDIA, "de", 4000),
-        Case(CAPTIONS, "cs", 1500, "cipher", "lstm"),
-        Case(CAPTIONS, "cs", 1000, "cipher", "again"),
-        Case(CAPTIONS, "cs", 2000, "shuffled-cipher", "again"),
-        Case(CAPTIONS, "fr", 2000, "plain", "again"),
-        Case(NEWS, "ru", 2000, "plain", "again"),
-        Case(NEWS, "fi", 4000, "plain", "again"),
-        Case(WIKIPEDIA, "de", 1500, "cipher", "again"),
-        Case(CAPTIONS, "fr", 5000, "plain", "muse"),
-        # The default runs of docs/results.md.
-        *(Case(CAPTIONS, language, 14500, "plain", "lstm") for language in ("fr", "de", "cs")),
-        *(Case(NEWS, language, 50000, "plain", "lstm") for language in ("ru", "fi")),
-        Case(EUROPARL, "fr", 50000, "plain", "lstm"),
-        Case(WIKIPEDIA, "de", 50000, "plain", "lstm"),
-        Case("wikipedia-300k", "de", 8000, "plain", "lstm"),
+        *counts(CAPTIONS, "de", 100, 30, 10, 3),
+        *counts(BIBLE, "ko", 100, 50, 15),
+        *counts(BIBLE, "sw", 100, 40, 15, 5),
+        *counts(AFRICA, "so", 100, 60, 35, 8),
+        *counts(NT, "tr", 100),
+        *counts(MINORITY, "ee", 100),
+        *counts(BIBLE, "ar", 100, 45, 15),
+        *counts(NEWS, "ru", 70, 25, 8, 2),
+        *counts(EUROPARL, "fr", 60, 20, 4, 1),
+        *counts(EUROPARL, "fr", 30, 8, 2, damage="cipher"),
+        *counts(CAPTIONS, "de", 15, 5, damage="cipher"),
+        *counts(CAPTIONS, "de", 50, damage="shuffled-cipher"),
+        *counts(CAPTIONS, "de", 20, damage="shuffled-numbered"),
+        *counts(CAPTIONS, "de", 40, damage="reversed-coded"),
+        *counts(BIBLE, "sw", 20, damage="shuffled"),
+        *counts(EUROPARL, "fr", 6, damage="shuffled"),
+        *counts(EUROPARL, "fr", 10, english=BIBLE),
+        *counts(BIBLE, "sw", 30, damage="coded"),
+        *counts(AFRICA, "so", 15, damage="mixed"),
+        *counts(BIBLE, "sw", 40, english=CAPTIONS),
+        *counts(AFRICA, "so", 40, english=BIBLE),
+        *counts(BIBLE, "ko", 25, english=EUROPARL),
+        *counts(CAPTIONS, "de", 30, english=AFRICA),
+        *counts(EUROPARL, "fr", 15, english=AFRICA),
+        *sizes(CAPTIONS, "de", 60, 30),
+        Case(BIBLE, "ar", 70),
+        Case(CAPTIONS, "de", 10, "shuffled-cipher"),
+        Case(BIBLE, "sw", 15),
+        Case(BIBLE, "ko", 50),
+        Case(NEWS, "ru", 8),
+        Case(CAPTIONS, "de", 30, method="again"),
+        Case(BIBLE, "ar", 15, method="again"),
+        Case(BIBLE, "sw", 40, method="again"),
+        Case(AFRICA, "so", 8, method="again"),
+        Case(CAPTIONS, "de", 100, method="vecmap-identical"),
+        Case(CAPTIONS, "de", 30, method="muse"),
+        Case(EUROPARL, "fr", 30, method="vecmap-identical"),
+        Case(BIBLE, "sw", 50, method="vecmap-identical"),
     ],
     "blind": [
-        # Meant to fail.
-        Case(CAPTIONS, "de", 3000, "shuffled"),
-        Case(NEWS, "fi", 3000, "shuffled"),
-        Case(CAPTIONS, "cs", 5000, "shuffled-cipher"),
-        Case(CAPTIONS, "de", 2000, "shuffled-cipher", "lstm"),
-        Case(EUROPARL, "fr", 2000, "shuffled-cipher"),
-        Case(WIKIPEDIA, "de", 2000, "shuffled-cipher"),
-        Case(CAPTIONS, "cs", 4000, "reversed-cipher"),
-        Case(NEWS, "ru", 1000),
-        Case(NEWS, "ru", 3000),
-        Case(NEWS, "fi", 2000),
-        Case(NEWS, "fi", 5000, "cipher"),
-        Case(WIKIPEDIA, "de", 1000, "cipher"),
-        Case(WIKIPEDIA, "de", 2000, "coded"),
-        Case(CAPTIONS, "de", 4000, "plain", "muse"),
-        Case(CAPTIONS, "cs", 4000, "plain", "muse"),
-        Case(NEWS, "ru", 2500, "plain", "again"),
-        Case(NEWS, "fi", 3000, "plain", "again"),
-        Case(CAPTIONS, "de", 3000, "reversed-cipher", "again"),
-        # Meant to work.
-        Case(CAPTIONS, "de", 1500),
-        Case(CAPTIONS, "de", 3000, "cipher"),
-        Case(CAPTIONS, "de", 5000),
-        Case(CAPTIONS, "de", 8000, "coded"),
-        Case(CAPTIONS, "cs", 5000),
-        Case(CAPTIONS, "cs", 8000, "cipher"),
-        Case(CAPTIONS, "fr", 1500),
-        Case(CAPTIONS, "fr", 3000, "cipher"),
-        Case(EUROPARL, "fr", 800),
-        Case(EUROPARL, "fr", 1500, "cipher"),
-        Case(EUROPARL, "fr", 2500),
-        Case(WIKIPEDIA, "de", 10000),
-        Case(NEWS, "ru", 30000),
-        Case(CAPTIONS, "de", 2500, "plain", "lstm"),
-        Case(CAPTIONS, "de", 4000, "plain", "again"),
-        Case(EUROPARL, "fr", 2000, "plain", "again"),
+        *sizes(BIBLE, "tr", 100, 60, 25, 4),
+        *sizes(BIBLE, "am", 100, 50, 10),
+        *sizes(BIBLE, "hi", 100, 60, 30, 8),
+        *sizes(AFRICA, "sw", 100, 40, 5),
+        *sizes(AFRICA, "yo", 100, 15),
+        *(Case(NT, language) for language in ("sw", "am", "hi")),
+        *sizes(MINORITY, "quc", 100, 20),
+        Case(BIBLE, "tr", 30, "shuffled"),
+        Case(BIBLE, "hi", 70, "repeated"),
+        Case(BIBLE, "am", 15, "shuffled-numbered"),
+        Case(AFRICA, "sw", 20, "mixed"),
+        Case(BIBLE, "hi", 30, english=CAPTIONS),
+        Case(AFRICA, "yo", 25, english=BIBLE),
+        Case(BIBLE, "tr", 20, english=WIKIPEDIA),
+        *sizes(CAPTIONS, "fr", 100, 40, 12, 2),
+        *sizes(CAPTIONS, "cs", 100, 50, 6),
+        *sizes(NEWS, "fi", 100, 20, 3),
+        *sizes(WIKIPEDIA, "de", 50, 15, 2),
+        Case(CAPTIONS, "fr", 60, "mixed"),
+        Case(CAPTIONS, "fr", 25, "cipher"),
+        Case(CAPTIONS, "cs", 70, "repeated-cipher"),
+        Case(CAPTIONS, "cs", 30, "shuffled-cipher"),
+        Case(CAPTIONS, "fr", 20, "shuffled"),
+        Case(CAPTIONS, "fr", 30, english=BIBLE),
+        Case(WIKIPEDIA, "de", 10, english=CAPTIONS),
     ],
 }
 
+PROGRAM = [sys.executable, "-m", "mlm_clwe"]
 # One try, on vectors from little text: the way in which mapping methods collapse.
-QUICK_MAPPING = {"restarts": 1, "vectors.dimensions": 50}
+QUICK_MAPPING = ["--set", "restarts=1", "--set", "vectors.dimensions=50"]
 
 
 def encipher(word: str) -> str:
@@ -139,7 +146,7 @@ def encode(word: str) -> str:
 SPELLINGS: dict[str, Callable[[str], str]] = {"cipher": encipher, "coded": encode}
 
 
-def damaged(lines: list[str], damage: str, spell: Callable[[str], str]) -> list[str]:
+def respelt(lines: list[str], damage: set[str], spell: Callable[[str], str]) -> list[str]:
     sentences = [list(map(spell, TextPolicy().tokenise(line))) for line in lines]
     if "shuffled" in damage:  # keeps the words' frequencies and the lines' lengths, and no more
         words = [word for sentence in sentences for word in sentence]
@@ -148,33 +155,64 @@ def damaged(lines: list[str], damage: str, spell: Callable[[str], str]) -> list[
     return [" ".join(each[::-1] if "reversed" in damage else each) for each in sentences]
 
 
-def write_inputs(case: Case, tasks: Path, folder: Path, blind: bool) -> dict[str, Path]:
+def numbered(line: str, number: int) -> str:
+    """With a reference in its middle, where the check for prose lets it pass."""
+    words = line.split()
+    words.insert(len(words) // 2, f"({number // 30 + 1}:{number % 30 + 1})")
+    return " ".join(words)
+
+
+def write_inputs(case: Case, tasks: Path, folder: Path) -> None:
+    damage = set(case.damage.split("-"))
     spell = SPELLINGS.get(case.damage.rpartition("-")[2], str)
-    part = slice(-case.sentences, None) if blind else slice(case.sentences)
-    sources = {language: folder / f"{language}.txt" for language in ("en", case.language)}
-    for language, path in sources.items():
-        lines = list(read_lines(tasks / case.task / f"{language}.txt.xz"))[part]
-        if language != "en" and case.damage != "plain":
-            lines = damaged(lines, case.damage, spell)
-        path.write_text("\n".join(lines), encoding="utf-8")
+    texts = {}
+    for task, language in (case.english or case.task, "en"), (case.task, case.language):
+        lines = list(read_lines(tasks / task / f"{language}.txt.xz"))
+        texts[language] = lines[: len(lines) * case.percent // 100]
+    own = texts[case.language]
+    if damage & {"shuffled", "reversed", *SPELLINGS}:
+        own[:] = respelt(own, damage, spell)
+    if "mixed" in damage:
+        english = read_lines(tasks / case.task / "en.txt.xz")
+        own[::4] = list(english)[-len(own[::4]) :]
+    for language, lines in texts.items():
+        if "numbered" in damage:
+            lines = [numbered(line, number) for number, line in enumerate(lines)]
+        if "repeated" in damage:
+            lines += lines[:30] * 300
+        (folder / f"{language}.txt").write_text("\n".join(lines), encoding="utf-8")
     gold = read_lines(tasks / case.task / f"en-{case.language}.gold.tsv")
     pairs = (f"{word}\t{spell(answer)}\n" for word, answer in (line.split("\t") for line in gold))
     (folder / "gold.tsv").write_text("".join(pairs), encoding="utf-8")
-    return sources
+    same = read_lines(tasks / case.task / f"en-{case.language}.same")
+    (folder / "same.txt").write_text("\n".join(w for w in same if spell(w) == w), encoding="utf-8")
 
 
-def make(case: Case, tasks: Path, folder: Path, blind: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    sources, out = write_inputs(case, tasks, folder, blind), folder / "run"
-    if case.method in ("counts", "lstm"):
-        train(sources, out, settings={"stages.lstm": case.method == "lstm"}, resume=True)
-    elif case.method == "again":
-        first = train(sources, folder / "first", settings={"stages.lstm": False}, resume=True)
-        files = {name: first.folder / VECTORS / f"{name}.vec" for name in first}
-        lexicon = Lexicon([entry[:2] for entry in first.lexicon()])
-        align(files, out, "vecmap-supervised", dictionary=lexicon)
-    else:
-        align(sources, out, case.method, text=True, settings=QUICK_MAPPING)
+def command(case: Case, tasks: Path, folder: Path) -> list[str]:
+    languages = "en", case.language
+    texts = [f"{name}={folder / name}.txt" for name in languages]
+    if case.method in ("default", "counts"):
+        return ["train", *texts, "--resume", *["--no-lstm"] * (case.method == "counts")]
+    if case.method != "again":
+        return ["align", *texts, "--text", "--recipe", case.method, *QUICK_MAPPING]
+    first = load(make(case._replace(method="counts"), tasks, folder.parent))
+    pairs = "".join(f"{entry.source}\t{entry.target}\n" for entry in first.lexicon())
+    (folder / "own.tsv").write_text(pairs, encoding="utf-8")
+    files = [f"{name}={first.folder / VECTORS / name}.vec" for name in languages]
+    return ["align", *files, "--recipe", "vecmap-supervised", "--dictionary", f"{folder}/own.tsv"]
+
+
+def make(case: Case, tasks: Path, out: Path) -> Path:
+    folder, start = out / case.name, time.perf_counter()
+    if not ((run := folder / "run") / SUMMARY).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_inputs(case, tasks, folder)
+        arguments = [*command(case, tasks, folder), "--out", str(run)]
+        with (folder / "log.txt").open("wb") as log:
+            status = subprocess.call([*PROGRAM, *arguments], stdout=log, stderr=log)
+        outcome = "finished" if (run / SUMMARY).exists() else f"NO RUN, see {log.name}"
+        print(f"{case.name}: {outcome}, exit {status}, {time.perf_counter() - start:.0f} s")
+    return run
 
 
 def main() -> None:
@@ -182,12 +220,15 @@ def main() -> None:
     parser.add_argument("tasks", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at once")
     options = parser.parse_args()
+    os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // options.jobs, 1)))
     for name in options.only:
-        for case in CASES[name]:
-            if not ((folder := options.out / name / case.name) / "run" / SUMMARY).exists():
-                print(name, case.name, flush=True)
-                make(case, options.tasks, folder, name == "blind")
+        # The `again` cases come last, as they start from finished runs.
+        for last in False, True:
+            cases = [case for case in CASES[name] if (case.method == "again") == last]
+            with ThreadPoolExecutor(options.jobs) as pool:
+                list(pool.map(partial(make, tasks=options.tasks, out=options.out / name), cases))
 
 
 if __name__ == "__main__":

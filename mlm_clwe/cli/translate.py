@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mlm_clwe.run.run import Run, Translation
 
 FORMATS = ("table", "tsv", "csv", "json")
+_MOSTLY_RIGHT = 50  # per cent
 
 logger = logging.getLogger(__name__)
 
@@ -72,8 +73,8 @@ def _read_words(options: argparse.Namespace) -> list[str]:
 
 def _warn(run: "Run", source: str, target: str, words: Sequence[str]) -> None:
     pair = run.pair(source, target)
-    if pair["verdict"] != "aligned":
-        logger.warning("The verdict on this pair is %r: %s", pair["verdict"], pair["reason"])
+    if pair["verdict"] != "aligned" or pair.get("accuracy", 100) < _MOSTLY_RIGHT:
+        logger.warning("The verdict on this pair is {verdict!r}: {reason}. {advice}".format(**pair))
     # `Path.is_file` would raise for a very long word.
     if len(words) == 1 and words[0] not in run[source] and os.path.isfile(words[0]):  # noqa: PTH113
         logger.warning("%s was taken as a word; to translate a file, put < before its name", *words)

@@ -1,53 +1,66 @@
 """The chance that a candidate is a right translation: a logistic model of a few signs."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Indel
 
-from mlm_clwe.run.lookup import Candidates
+from mlm_clwe.run.lookup import Candidates, Language
+from mlm_clwe.text.likeness import likeness
 
 # Fitted by scripts/calibrate_verdict.py.
 WEIGHTS = {
-    "lead": 0.63,
-    "lead_over_last_rival": 0.71,
-    "return_lead": 0.35,
-    "cosine": 1.71,
-    "vocabulary": 0.52,
-    "rarity": -0.26,
-    "likeness": 1.39,
-    "length_gap": -0.89,
-    "stem": 0.27,
-    "score": 2.93,
-    "bias": -7.94,
+    "bias": 0.16,
+    "copy": 4.54,
+    "score": 2.92,
+    "lead": 0.23,
+    "lead_over_last_rival": 0.52,
+    "return_lead": 1.21,
+    "likeness": 1.89,
+    "length_gap": -0.78,
+    "stem": 0.26,
+    "rarity": -1.18,
+    "target_rarity": -0.27,
+    "more_targets": 0.91,
+    "accuracy": 0.62,
+    "associations": 0.93,
+    "unseen": 0.81,
+    "strangeness": -4.86,
 }
 RIVALS = 10  # the candidates that `signs` must see, however few are wanted
 
 _LARGE_LEAD = 0.1
-_LARGE_VOCABULARY = 5000
-_SCORES = (20.0, 80.0)  # of the verdict: from a run that has failed to a good one
+# The model goes no further than the runs that it was fitted on.
+_ACCURACIES, _ASSOCIATIONS, _LARGE_VOCABULARY = (1, 85), (0, 30), 15_000
 _CEILING = 0.99  # 1 is kept for the user's own pairs
 
 
-def _spelling(word: str, candidate: str, rivals: Sequence[str]) -> tuple[float, float, bool]:
-    # A copy may be a name or a stray foreign word, so it tells little.
-    likeness = 0.0 if word == candidate else 2 * Indel.normalized_similarity(word, candidate) - 1
+def stated_accuracy(pair: Mapping[str, Any]) -> float:
+    """The verdict's estimate. Runs of version 0.1.0 hold a score, which rose with it."""
+    if "accuracy" in pair:
+        return pair["accuracy"]
+    return float(np.interp(pair["evidence"]["score"], (30, 110), (3, 70)))
+
+
+def _spelling(word: str, candidate: str, rivals: Sequence[str]) -> tuple[bool, float, float, bool]:
+    is_copy = word == candidate
     # Of a word's forms, dictionaries list the one that the others extend.
     stem = any(rival != candidate and rival.startswith(candidate) for rival in rivals)
-    return max(likeness, 0.0), max(len(word), 1) / max(len(candidate), 1), stem
+    length_ratio = max(len(word), 1) / max(len(candidate), 1)
+    return is_copy, 0.0 if is_copy else likeness(word, candidate), length_ratio, stem
 
 
 def signs(
     found: Candidates,
     count: int,
-    own_rows: np.ndarray,
     words: Sequence[str],
+    source: Language,
     targets: Sequence[str],
-    score: float,
+    pair: Mapping[str, Any],
 ) -> dict[str, np.ndarray]:
-    """Each sign for the first `count` candidates of each word. `score` is the verdict's."""
+    """Each sign for the first `count` candidates of each word. `pair` is the verdict."""
     spelt = [[targets[row] for row in rows] for rows in found.rows.tolist()]
-    likeness, length_ratio, stem = np.array(
+    copy, alike, length_ratio, stem = np.array(
         [
             [_spelling(word, candidate, each[:RIVALS]) for candidate in each[:count]]
             for word, each in zip(words, spelt, strict=True)
@@ -55,27 +68,41 @@ def signs(
     ).transpose(2, 0, 1)
     scores = found.scores.clip(min=-2)  # that of a zero vector is minus infinity
     over_last = scores[:, :count] - scores[:, :RIVALS][:, -1:]
-    found = found.first(count)
-    trust, ones = np.interp(score, _SCORES, (0, 1)), np.ones(found.rows.shape)
-    return {
-        # In a failed run, a clear winner is no more often right than any other.
-        "lead": np.arcsinh(found.lead / _LARGE_LEAD) * trust**2,
-        "lead_over_last_rival": np.arcsinh(over_last / _LARGE_LEAD),
-        "return_lead": np.arcsinh(found.return_lead / _LARGE_LEAD),
-        "cosine": found.cosines,
-        # Among few words, cosines are high whether right or wrong.
-        "vocabulary": np.log(min(len(targets), _LARGE_VOCABULARY)) * ones,
-        "rarity": np.log(own_rows[:, None] + 20) * ones,
-        "likeness": likeness,
+    found, own = found.first(count), source.embeddings
+    rows = np.array([[own.index.get(word, len(own))] for word in words])
+    strangeness = np.array([[source.strangeness(word)] for word in words])
+    sizes = [min(len(each), _LARGE_VOCABULARY) for each in (own, targets)]
+    share = np.clip(stated_accuracy(pair), *_ACCURACIES) / 100
+    from_text = "habits" in pair["evidence"]
+    associations = np.clip(pair["evidence"]["associations"], *_ASSOCIATIONS) if from_text else 0
+    # Training draws a copy close, be it a name or a stray foreign word, so that proves nothing.
+    other = 1 - copy
+    values = {
+        "bias": 1.0,
+        "copy": copy,
+        # Vectors from elsewhere may have been pushed together to any degree.
+        "score": scores[:, :count] * other * from_text,
+        "lead": np.arcsinh(found.lead / _LARGE_LEAD) * other,
+        "lead_over_last_rival": np.arcsinh(over_last / _LARGE_LEAD) * other,
+        # In a failed run, mutual neighbours are no more often right than any others.
+        "return_lead": np.arcsinh(found.return_lead / _LARGE_LEAD) * other * share,
+        "likeness": alike,
         "length_gap": abs(np.log(length_ratio)),
         "stem": stem,
-        "score": trust * ones,
-        "bias": ones,
+        "rarity": np.minimum(rows / sizes[0], 1),
+        "target_rarity": np.log(found.rows + 20),
+        "more_targets": np.log(sizes[1] / sizes[0]).clip(-1, 1),
+        "accuracy": np.log(share / (1 - share)),
+        "associations": np.sqrt(associations / 100) * other,
+        "unseen": rows == len(own),
+        "strangeness": strangeness,
     }
+    return {name: np.broadcast_to(value, found.rows.shape) for name, value in values.items()}
 
 
-def confidence(
-    values: Mapping[str, np.ndarray], weights: Mapping[str, float] = WEIGHTS
-) -> np.ndarray:
-    logits = sum(weight * values[name] for name, weight in weights.items())
-    return np.minimum(1 / (1 + np.exp(-logits)), _CEILING)
+def logistic(values: Mapping[str, Any], weights: Mapping[str, float]) -> np.ndarray:
+    return 1 / (1 + np.exp(-sum(weight * values[name] for name, weight in weights.items())))
+
+
+def confidence(values: Mapping[str, np.ndarray]) -> np.ndarray:
+    return np.minimum(logistic(values, WEIGHTS), _CEILING)

@@ -12,6 +12,7 @@ from mlm_clwe.io.entries import without_punctuation
 from mlm_clwe.io.files import atomic_write, read_json, reading_stored, write_json
 from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
 from mlm_clwe.run.unseen_words import SpellingIndex
+from mlm_clwe.text.likeness import likeness
 from mlm_clwe.text.policy import TextPolicy
 
 BLOCK_SCORES = 16_000_000  # cosines held at a time
@@ -63,6 +64,13 @@ class Language:
         if word in self.embeddings:
             return self.embeddings[word].copy()
         return self._spelling.vector(word)
+
+    def strangeness(self, word: str) -> float:
+        """How unlike a spelt word is to those that give it its vector, from 0 to 1."""
+        if word in self.embeddings:
+            return 0.0
+        rows, weights = self._spelling.nearest(word)
+        return 1 - float(weights @ [likeness(word, self.embeddings.words[row]) for row in rows])
 
 
 class Neighbourhoods(NamedTuple):

@@ -11,7 +11,7 @@ from mlm_clwe.embeddings import Embeddings, unit_rows
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, read_json
 from mlm_clwe.run.answers import Answers
-from mlm_clwe.run.confidence import RIVALS, confidence, signs
+from mlm_clwe.run.confidence import RIVALS, confidence, signs, stated_accuracy
 from mlm_clwe.run.layout import FORMAT_VERSION, LOOKUP, SUMMARY
 from mlm_clwe.run.lookup import BLOCK_SCORES, Candidates, Language, Neighbourhoods, search
 from mlm_clwe.run.pivot import PivotSearch
@@ -102,13 +102,13 @@ class Run:
         return source, target
 
     def pair(self, source: str | None = None, target: str | None = None) -> dict[str, Any]:
-        """The verdict on two languages, with its reason, advice and evidence.
+        """The verdict on two languages, with its estimated accuracy, advice and evidence.
 
         Each language is judged against the run's first. Two others get the worse of their verdicts.
         """
         hub, names = self.languages[0], self.direction(source, target)
         pairs = [p for p in self.summary["pairs"] if p["source"] == hub and p["target"] in names]
-        return min(pairs, key=lambda p: (VERDICTS.index(p["verdict"]), p["evidence"]["score"]))
+        return min(pairs, key=lambda p: (VERDICTS.index(p["verdict"]), stated_accuracy(p)))
 
     def translate(
         self, word: str, source: str | None = None, target: str | None = None, top: int = 5
@@ -152,7 +152,7 @@ class Run:
         language, own, other = self._language(source), self[source], self[target]
         find = self._searcher(source, target)
         answers = Answers.load(self.folder).between(source, target)
-        score = self.pair(source, target)["evidence"]["score"]
+        pair = self.pair(source, target)
         asked = map(language.spell, own.words if words is None else words)
         # The user may have translated a phrase, or a word that the tokeniser would cut.
         spelt = chain.from_iterable([q] if q in answers else language.cut(q) for q in asked)
@@ -161,7 +161,7 @@ class Run:
             own_rows = np.array([own.index.get(word, len(own)) for word in block])
             depth = top + max(len(answers.get(word, ())) for word in block)
             found = find(queries, own_rows, max(depth, RIVALS))
-            chances = confidence(signs(found, depth, own_rows, block, other.words, score))
+            chances = confidence(signs(found, depth, block, language, other.words, pair))
             usable = np.isfinite(found.scores[:, :depth]) & queries.any(axis=1, keepdims=True)
             for at, word in enumerate(block):
                 given = answers.get(word, {})

@@ -29,8 +29,8 @@ class SpellingIndex:
         self._rows = (self._keys & _ROW_MASK).astype(np.int32)
         self._lengths = np.array([len(word) + 1.0 for word in embeddings.words])
 
-    def vector(self, word: str) -> np.ndarray:
-        """A weighted mean of the words that share most rare n-grams; zero if none shares any."""
+    def nearest(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the words that share most rare n-grams, and weights that sum to 1."""
         ngrams = np.unique(_ngram_keys([word]))
         starts = self._keys.searchsorted(ngrams)
         ends = self._keys.searchsorted(ngrams | _ROW_MASK, "right")
@@ -44,6 +44,10 @@ class SpellingIndex:
                 break
         best = rows[np.argsort(-likeness[rows], kind="stable")[:NEAREST_SPELLINGS]]
         weights = likeness[best] ** SHARPNESS
-        weights = (weights / weights.sum()).astype(np.float32)
-        nearest = self._matrix[best]
+        return best, (weights / weights.sum()).astype(np.float32)
+
+    def vector(self, word: str) -> np.ndarray:
+        """Their weighted mean; zero if no word shares any n-gram."""
+        rows, weights = self.nearest(word)
+        nearest = self._matrix[rows]
         return unit_rows(weights @ unit_rows(nearest)) * (weights @ np.linalg.norm(nearest, axis=1))

@@ -1,65 +1,52 @@
 """How one language uses its frequent words, in terms that should survive translation."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy import sparse
 
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.embeddings import Embeddings
-from mlm_clwe.retrieval.csls import unit_tensor
-from mlm_clwe.retrieval.topk import top_k
-from mlm_clwe.tensors import strongest
 
-WORDS = 5000  # of each language, that may be partners or translations
-TESTED = 1000  # the most frequent words, whose translations are tested
-PARTNERS, PLACES = 3, 10  # a word's best partners must translate into its translation's best
-STRONG, SIGNIFICANT = 25.0, 15.0  # log-likelihood ratios (G²) that the two sides must reach
+WORDS = 5000  # of each language, that may be translations
 MAX_TOKENS = 1_500_000
+
+_COMMON_WORDS, _STRONG_PAIRS = 1000, 5
 
 
 class Usage(NamedTuple):
-    """Associations are rows of (word, partner). A trait has a value for each word."""
+    """Measured on a sample that is spread over the corpus."""
 
-    strong: np.ndarray  # the best few partners of the tested words
-    significant: np.ndarray  # more partners, of all words
-    lengths: np.ndarray  # a trait
-    position_features: list[np.ndarray]  # traits; none without text
-
-
-def _trait(values: np.ndarray) -> np.ndarray:
-    """Ranks, less what frequency explains: any lexicon tends to pair words of like frequency."""
-    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (ties.cumsum() - ties / 2)[places]
-    trend = np.vander(np.log(np.arange(len(values)) + 10), 3)
-    return ranks - trend @ np.linalg.lstsq(trend, ranks, rcond=None)[0]
+    corpus: Corpus
+    sentences: sparse.csr_array  # [sentences, words]: 1 where the sentence holds the word
+    position_features: list[np.ndarray]  # each with a value for every word
+    is_running_text: bool  # some words go together far more often than by chance
 
 
-def _lengths(embeddings: Embeddings) -> np.ndarray:
-    return _trait(np.array([len(word) for word in embeddings.words[:WORDS]]))
+def associations(sentences: sparse.csr_array) -> np.ndarray:
+    """[words, words]: how much more, or less, two words share sentences than by chance.
+
+    That is the signed root of the log-likelihood ratio G² (Dunning, 1993).
+    """
+    seen = (sentences.T @ sentences).toarray()
+    np.fill_diagonal(seen, 0)
+    totals = seen.sum(axis=1)
+    expected = np.outer(totals, totals / max(totals.sum(), 1)) + 1e-6
+    strength = 2 * (seen * np.log(np.maximum(seen, 1e-6) / expected) - seen + expected)
+    signed = np.sign(seen - expected) * np.sqrt(strength.clip(min=0))
+    np.fill_diagonal(signed, 0)
+    return signed
 
 
-def _associations(sentences: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Words that share sentences far more often than their frequencies explain (Dunning, 1993)."""
-    together = (sentences.T @ sentences).tocoo()
-    distinct = together.row != together.col
-    totals = np.bincount(together.row[distinct], together.data[distinct], sentences.shape[1])
-    repeated = distinct & (together.data > 1)
-    words, partners, seen = together.row[repeated], together.col[repeated], together.data[repeated]
-    expected = totals[words] * totals[partners] / totals.sum()
-    strength = 2 * (seen * np.log(seen / expected) - seen + expected) * (seen > expected)
-
-    def best(kept: np.ndarray, count: int) -> np.ndarray:
-        pairs = words[kept], partners[kept]
-        return np.stack(pairs, axis=1)[strongest(*pairs, strength[kept], count)]
-
-    strong = (strength > STRONG) & (words < TESTED)
-    return best(strong, PARTNERS), best(strength > SIGNIFICANT, PLACES)
+def _is_running_text(sentences: sparse.csr_array) -> bool:
+    strengths = np.triu(associations(sentences))
+    # In shuffled text they are about normal, and the largest of n is about the root of 2 log n.
+    by_chance = np.sqrt(2 * np.log(strengths.size / 2 + 1))
+    return bool((strengths > by_chance).sum() >= _STRONG_PAIRS)
 
 
 def text_usage(embeddings: Embeddings, corpus: Corpus) -> Usage:
-    """From a sample of sentences that is spread over the corpus."""
     size = min(WORDS, len(embeddings))
     sample = corpus.sample(MAX_TOKENS)
     sentences, lengths = sample.sentence_numbers(), np.diff(sample.offsets)
@@ -76,14 +63,14 @@ def text_usage(embeddings: Embeddings, corpus: Corpus) -> Usage:
         np.bincount(words, np.log(lengths[sentences]), size),  # how long its sentences are
         counts - holders.sum(axis=0),  # how often it comes again in a sentence
     ]
-    traits = [_trait(total / np.maximum(counts, 1)) for total in totals]
-    return Usage(*_associations(holders), _lengths(embeddings), traits)
+    common = np.flatnonzero(has_letters(embeddings.words[:_COMMON_WORDS]))
+    features = [total / np.maximum(counts, 1) for total in totals]
+    return Usage(corpus, holders, features, _is_running_text(holders[:, common]))
 
 
-def vector_usage(embeddings: Embeddings, device: torch.device) -> Usage:
-    """Without the text, a word's nearest neighbours in its own language stand in as partners."""
-    vectors = unit_tensor(embeddings.matrix[:WORDS], device)
-    cosines, nearest = (part[:, 1:].cpu().numpy() for part in top_k(vectors, vectors, PLACES + 1))
-    words, places = np.nonzero(cosines)  # a zero vector has no neighbours
-    pairs = np.stack([words, nearest[words, places]], axis=1)
-    return Usage(pairs[(words < TESTED) & (places < PARTNERS)], pairs, _lengths(embeddings), [])
+def have_parallel_lines(usages: Sequence[Usage]) -> bool:
+    return all(usage.corpus.parallel is not None for usage in usages)
+
+
+def has_letters(words: Sequence[str]) -> np.ndarray:
+    return np.array([any(map(str.isalpha, word)) for word in words], bool)

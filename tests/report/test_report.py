@@ -57,6 +57,7 @@ def test_the_page_holds_the_run(page, run):
     assert [figure["data"][0]["y"] for figure in data["plots"]["training"]] == [[5, 4], [90]]
     assert 'id="p_at_1">100.0%' in text
     assert f'class="verdict {run.verdict}"' in text
+    assert f"about {run.pair()['accuracy']}% of common words" in text.partition("<details")[0]
     assert MARKUP[1] not in text
 
 

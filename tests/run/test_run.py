@@ -62,7 +62,7 @@ def test_two_languages_beside_the_first_look_up_as_a_run_of_their_own(tmp_path, 
     three = write_run(tmp_path / "three", [english, german, french])
     two = write_run(tmp_path / "two", [german, french])
     assert not list(three.folder.glob("lookup/de.fr.*"))
-    two.pair()["evidence"]["score"] = three.pair("de", "fr")["evidence"]["score"]
+    two.pair()["accuracy"] = three.pair("de", "fr")["accuracy"]
     monkeypatch.setattr(run_module, "BLOCK_SCORES", 2000)
     for direction in (("de", "fr"), ("fr", "de")):
         found, expected = (list(run.lexicon(*direction, top=2)) for run in (three, two))
@@ -95,6 +95,15 @@ def test_confidence_is_higher_for_a_clear_winner(tmp_path):
     assert 1 >= clear.confidence > contested.confidence > second.confidence >= 0
     kept = run.lexicon(words=["dog", "horse"], min_confidence=clear.confidence)
     assert list(kept) == [clear]
+
+
+def test_confidence_follows_the_verdict_and_the_spelling_of_an_unseen_word(run):
+    known, form, stranger = (run.translate(word)[0] for word in ("horse", "horses", "xorqzvk"))
+    assert known.target == form.target == stranger.target
+    assert known.confidence > form.confidence > 0.5 > stranger.confidence
+    doubted = load(run.folder)
+    doubted.pair()["accuracy"] = 2
+    assert doubted.translate("horse")[0].confidence < known.confidence - 0.2
 
 
 def test_zero_vectors_never_win_and_tiny_vocabularies_clamp(tmp_path):

@@ -72,7 +72,7 @@ def test_a_failed_run_answers_with_a_warning(tmp_path, capsys):
     main(["translate", str(tmp_path), "dog"])
     captured = capsys.readouterr()
     assert captured.out.count("dog") == 5
-    assert "'failed'" in captured.err
+    assert "'failed': about" in captured.err and "known pairs" in captured.err
 
 
 def test_bad_requests_get_one_line(folder, tmp_path, monkeypatch, capsys):

@@ -25,6 +25,7 @@ def test_a_run_opens_and_translates(stored):
     assert list(run["aa"].words) == list(written.words)
     np.testing.assert_allclose(run["aa"].matrix, written.matrix, atol=1e-5)
     assert run.translate(".", "aa", "bb")[0].target == "."
+    assert 0 < clwe.load(stored / "align").translate(".")[0].confidence < 1
 
 
 def test_a_checkpoint_gives_its_vectors_again(stored, tmp_path):
