@@ -1,6 +1,5 @@
 # Two nodes of four GPUs; slurm.sbatch submits it, and must ask for the same numbers.
 training:
-  batch_tokens: 32768
   checkpoint_minutes: 15
 trainer:
   accelerator: gpu

@@ -17,7 +17,8 @@ from mlm_clwe.errors import ClweError
 
 Sparse: TypeAlias = sparse.csr_array
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _EXACT_WIDTH, _SPARE_AXES = 2048, 40
 
