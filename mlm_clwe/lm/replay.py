@@ -45,17 +45,14 @@ class Replay:
         return self.graphs[key](step.layout.buffer, *_CopiedGradients.apply(self, *given)).clone()
 
     def _capture(self, given: list[Tensor], step: Step) -> Any:
-        names, dtype = (
-            [name for name, _ in self._losses.named_parameters()],
-            product_dtype(given[0]),
-        )
+        names = [name for name, _ in self._losses.named_parameters()]
+        dtype = product_dtype(given[0])
 
         def losses(buffer: Tensor, vectors: Tensor, biases: Tensor, *weights: Tensor) -> Tensor:
             arguments = vectors, biases, step.layout._replace(buffer=buffer), step.sizes
+            stand_ins = dict(zip(names, weights, strict=True))
             with torch.autocast("cuda", dtype, dtype != vectors.dtype, cache_enabled=False):
-                return functional_call(
-                    self._losses, dict(zip(names, weights, strict=True)), arguments
-                )
+                return functional_call(self._losses, stand_ins, arguments)
 
         # The weights' stand-ins share their memory, but not their ties to the default stream.
         samples = [each.detach().requires_grad_(each.requires_grad) for each in given]

@@ -79,16 +79,59 @@ def test_a_whole_step_never_asks_the_device_for_a_value(changes, name):
     assert model.table.weight.grad.is_sparse == (name == "lazy-adamw")
 
 
-@needs_cuda
+def stand_in_graph(function, kept, **_):
+    """Like a CUDA graph, it reads the tensors that it was made with and reuses its gradients."""
+    learnt = [each for each in kept if each.requires_grad]
+    gradients = [torch.empty_like(each) for each in learnt]
+
+    class Graphed(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, *given):
+            for own, each in zip(kept, given, strict=True):
+                own.data.copy_(each)
+            with torch.enable_grad():
+                Graphed.losses = function(*kept)
+            return Graphed.losses.detach()
+
+        @staticmethod
+        def backward(ctx, slopes):
+            torch._foreach_copy_(gradients, torch.autograd.grad(Graphed.losses, learnt, slopes))
+            found = iter(gradients)
+            return tuple(next(found).detach() if each.requires_grad else None for each in kept)
+
+    return Graphed.apply
+
+
+@pytest.fixture
+def graph_device(monkeypatch):
+    if torch.cuda.is_available():
+        return "cuda"
+    monkeypatch.setattr(torch.Tensor, "is_cuda", True)
+    monkeypatch.setattr(torch.cuda, "graph_pool_handle", tuple)
+    monkeypatch.setattr(torch.cuda, "make_graphed_callables", stand_in_graph)
+    return "cpu"
+
+
 @pytest.mark.device
 @every_variant
-def test_graphs_give_the_cpus_losses_and_accumulate_its_gradients(changes):
-    batches = [BATCH, LONGER, OTHER, BATCH]
+def test_graphs_give_the_plain_losses_and_accumulate_the_gradients(changes, graph_device):
+    batches = [BATCH, OTHER, LONGER, BATCH]
     expected = outcome(make_model(**changes | STEADY), batches)
-    model = make_model(**changes | STEADY).cuda()
+    model = make_model(**changes | STEADY).to(graph_device)
     found = outcome(model, batches, is_fixed=True)
     torch.testing.assert_close(found, expected, check_device=False, atol=0.05, rtol=0.01)
     assert len(model.replay.graphs) == 2
+
+
+@pytest.mark.device
+def test_two_passes_forward_before_one_backward_keep_their_own_gradients(graph_device):
+    found = []
+    for is_fixed in (False, True):
+        model = make_model(**STEADY).to(graph_device)
+        steps = [collate(model, batch, is_fixed=is_fixed) for batch in (BATCH, OTHER)]
+        sum(model(step).sum() for step in steps).backward()
+        found.append(parameters_to_vector(each.grad for each in model.parameters()))
+    torch.testing.assert_close(*found, atol=0.05, rtol=0.01)
 
 
 @needs_cuda
