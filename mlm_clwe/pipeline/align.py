@@ -1,6 +1,5 @@
 """`align`: vector files or raw text in, a run folder out."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -37,9 +36,9 @@ from mlm_clwe.tensors import choose_device
 from mlm_clwe.text.languages import language_codes
 from mlm_clwe.text.policy import TextPolicy
 
-logger = logging.getLogger(__name__)
-
 Dictionary = Lexicon | PathLike
+
+_ANY_ORDER = 1000  # words; a recipe starts from about so many first rows, or more
 
 
 def _read_dictionaries(
@@ -70,7 +69,9 @@ def _read_dictionaries(
     }
 
 
-def _vectors(language: str, source: Embeddings | PathLike, corpus: CorpusSettings) -> Embeddings:
+def _vectors(
+    language: str, source: Embeddings | PathLike, corpus: CorpusSettings, has_dictionary: bool
+) -> Embeddings:
     options, policy = corpus.of(language), TextPolicy(language)
     if isinstance(source, Embeddings):
         check_finite(language, source.words, source.matrix)
@@ -81,10 +82,10 @@ def _vectors(language: str, source: Embeddings | PathLike, corpus: CorpusSetting
         if format_suffix(source) in SUFFIXES.values():
             raise
         raise ClweError(f"{error}; if this is raw text and not vectors, add --text") from None
-    if is_alphabetical(vectors.words):
-        logger.warning(
-            f"{source}: its words are in alphabetical order, and the recipes take the first rows "
-            "for the commonest words; sort its rows by frequency if the alignment is poor"
+    if not has_dictionary and len(vectors) > _ANY_ORDER and is_alphabetical(vectors.words):
+        raise ClweError(
+            f"{source}: its words are in alphabetical order, and the recipes start from the first "
+            "rows as the commonest words; sort its rows by frequency, or give a --dictionary"
         )
     return vectors
 
@@ -124,7 +125,9 @@ def align(
     processor = choose_device(device)
     starts = [each.start for each in check_sources(paths, corpus).values()] if text else []
     # Large vector files take a while, so a dictionary is read first unless it needs their words.
-    vectors = cache(lambda: [_vectors(name, sources[name], corpus) for name in languages])
+    vectors = cache(
+        lambda: [_vectors(name, sources[name], corpus, bool(dictionary)) for name in languages]
+    )
     lexicons = _read_dictionaries(
         dictionary, languages, plan, corpus.dictionary_encoding, lambda: starts or vectors()
     )

@@ -1,4 +1,5 @@
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
@@ -182,3 +183,15 @@ def test_a_pickled_or_cut_alignment_is_refused(fitted_on_half, tmp_path):
     for language, vectors in SPACES.items():
         with pytest.raises(ClweError, match=f"{language}.npz: damaged"):
             apply_alignment(folder, language, vectors)
+
+
+def test_a_large_alphabetical_file_needs_a_dictionary(tmp_path):
+    words = ["".join(letters) for letters in product("abcdefghijk", repeat=3)]
+    rows = np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32)
+    files = {name: tmp_path / f"{name}.vec" for name in ("en", "de")}
+    for name, path in files.items():
+        write_vectors(Embeddings(name, words, rows), path)
+    with pytest.raises(ClweError, match="en.vec: its words are in alphabetical order"):
+        align(files, tmp_path / "run")
+    pairs = Lexicon([(word, word) for word in words[::20]])
+    assert score(align(files, tmp_path / "run", "procrustes", dictionary=pairs)) > 0.9
