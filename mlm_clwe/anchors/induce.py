@@ -34,7 +34,8 @@ def _schedule(last: int, settings: AnchorSettings) -> list[int]:
 def search(views: Views) -> Links:
     """Match ever more words. Names are held until the other pairs can stand without them."""
     settings, last = views.settings, len(views.words.sides[0].head)
-    if len(views.words.aligned.pairs) >= settings.aligned_start:
+    share = max(side.corpus.parallel_share for side in views.words.sides)
+    if len(views.words.aligned.pairs) and share >= settings.aligned_share:
         links = [matcher.obeying(Links.certain(NO_PAIRS)) for matcher in views.matchers]
         for _ in range(settings.aligned_rounds):
             links = views.improve(links, last)

@@ -102,10 +102,10 @@ class Matcher:
 
     def _beside_aligned(self, links: Links) -> Links:
         """A guess counts only as far as translated lines leave its words unexplained."""
-        weights = links.weights * self.settings.guess_weight
+        weights = links.weights.copy()
         for side, rows, linked in zip(self.sides, links.pairs.T, self.aligned.pairs.T, strict=True):
             explained = np.bincount(linked, self.aligned.weights, len(side.head)).clip(max=1)
-            weights *= (1 - explained[rows]) ** self.settings.guess_power
+            weights *= 1 - explained[rows]
         return Links(links.pairs, weights)
 
     def obeying(self, links: Links) -> Links:

@@ -27,14 +27,12 @@ class AnchorSettings(Settings):
     """Rounds after the words have grown."""
     held_share: Share = 0.8
     """Share of all rounds through which the names and shared strings are held."""
-    aligned_start: Count = 700
-    """Pairs from translated lines with which a search needs only `aligned_rounds`."""
+    aligned_share: Share = 0.5
+    """Share of a text that translated lines must make up for a search to need few rounds."""
     aligned_rounds: Count = 2
-    """Rounds of that search, on all the words."""
+    """Those rounds, on all the words."""
     aligned_bonus: Weight = 0.1
-    """What the weight of such a pair adds to its score."""
-    guess_weight: Weight = 1.0
-    guess_power: Weight = 1.0
+    """What a pair's weight in the translated lines adds to its score."""
     max_tokens: Count = 10_000_000
     """Most tokens of a language to count, or to read for LSTM states; more are sampled evenly."""
 

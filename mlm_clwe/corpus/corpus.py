@@ -59,6 +59,11 @@ class Corpus(Vocabulary):
     def sentences(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def parallel_share(self) -> float:
+        """How much of the text the translated lines make up."""
+        return min(len(self.parallel.tokens) / len(self.tokens), 1.0) if self.parallel else 0.0
+
     def lengths(self, sentences: np.ndarray) -> np.ndarray:
         return self.offsets[sentences + 1] - self.offsets[sentences]
 

@@ -21,7 +21,7 @@ from mlm_clwe.tensors import Sparse
 Prior = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From the ids of word pairs to how many times likelier than others they are to be linked."""
 
-_LEAST_RATIO, _LEAST_COUNT = 0.01, 1e-3
+_LEAST_RATIO, _LEAST_COUNT = 0.01, 0.01
 _USUAL_NULLS = 2  # uses with which a word starts at the usual rate of having no link
 _LINK_FROM = 0.4  # the mean of the two directions' posteriors
 
@@ -66,14 +66,15 @@ class Aligner:
         self._ratios = np.append(self._prior, np.float32(0))
         rounds = settings.bag_rounds + settings.hmm_rounds
         for number in range(rounds - 1):
-            counts = self._expect(in_order=number >= settings.bag_rounds, softly=number == 0)
+            counts = self._expect(in_order=number >= settings.bag_rounds)
             # A rare word would claim whatever its line leaves unexplained, and then be its own
             # witness. So each pair is judged by the other lines, until the last round.
-            self._maximise(counts, counts / self._grid.meetings * (number < rounds - 2))
+            left_out = settings.left_out * (number < rounds - 2)
+            self._maximise(counts, left_out * counts / self._grid.meetings)
 
     def counts(self) -> Sparse:
         """[words, other words]: how often each two are expected to be linked."""
-        counts = self._expect(in_order=True, softly=True)
+        counts = self._expect(in_order=True)
         rows, columns = (own[words] for own, words in zip(self._ids, self._grid.pairs, strict=True))
         height, width = (len(side.words) for side in self._whole)
         kept = (counts > _LEAST_COUNT) & (rows < height) & (columns < width)
@@ -104,13 +105,12 @@ class Aligner:
                 found.append(own.transpose(np.argsort(axes)))
             yield batch, found
 
-    def _expect(self, in_order: bool, softly: bool) -> np.ndarray:
+    def _expect(self, in_order: bool) -> np.ndarray:
         """Each word pair's links. The jumps, and each word's odds of no link, are learnt too."""
         counts = np.zeros(len(self._ratios), np.float32)
         linked = [np.zeros(len(uses)) for uses in self._uses]
         for batch, both in self._posteriors(in_order):
-            agreed = (both[0] * both[1]).ravel()
-            np.add.at(counts, batch.pairs.ravel(), np.sqrt(agreed) if softly else agreed)
+            np.add.at(counts, batch.pairs.ravel(), np.sqrt(both[0] * both[1]).ravel())
             for side, own in enumerate(both):
                 np.add.at(linked[side], batch.words[side].ravel(), own.sum(axis=2 - side).ravel())
         for side, uses in enumerate(self._uses):

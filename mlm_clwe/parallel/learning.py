@@ -12,7 +12,7 @@ from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.parallel.aligner import Aligner, Prior
-from mlm_clwe.parallel.scores import LinkScores, association
+from mlm_clwe.parallel.scores import Forms, LinkScores, association
 from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.parallel.tuning import CANDIDATES, tune
 from mlm_clwe.retrieval.csls import penalties, scaling, unit_tensor
@@ -73,9 +73,11 @@ def _wanted(
     """Each side's best translations, by the vectors and the links together."""
     hubness = penalties(vectors[0], vectors[1])
     counts = count_links(pair, settings, _prior(vectors, hubness, settings.prior_temperature))
+    forms = [Forms(corpus, counting) for corpus in pair]
+    share = max(corpus.parallel_share for corpus in pair)
 
     def best(own: int, other: int, counts: Sparse) -> Matches:
-        links = LinkScores(counts, pair[own], pair[other], settings, counting)
+        links = LinkScores(counts, forms[own], forms[other], share, settings)
         to_csls = scaling(hubness[own], hubness[other])
 
         def adjust(scores: Tensor, rows: slice, columns: slice) -> None:

@@ -5,10 +5,10 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from mlm_clwe.anchors.relatives import find_relatives
+from mlm_clwe.anchors.relatives import find_relatives, markedness
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import stem_letters, tf_idf
-from mlm_clwe.corpus.corpus import Vocabulary
+from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.parallel.morphs import containment
 from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.tensors import Sparse, times
@@ -24,40 +24,56 @@ def association(counts: Sparse) -> Sparse:
     return Sparse(rows @ counts @ columns, dtype=np.float32)
 
 
+class Forms:
+    """How one language's words, the rare ones too, share their spelling with its vocabulary."""
+
+    def __init__(self, corpus: Corpus, counting: AnchorSettings) -> None:
+        assert corpus.parallel
+        words, self.size = corpus.words, corpus.size
+        counts = corpus.counts[: self.size]
+        relatives = find_relatives(words, self.size, counting)
+        self.relatives = Sparse(relatives + sparse.eye_array(*relatives.shape), dtype=np.float32)
+        self.stems = containment(stem_letters(words), self.size)
+        self.ngrams = Sparse(tf_idf(ngram_counts(words, _NGRAMS)), dtype=np.float32)
+        self.log_counts = np.log(counts)
+        rarity = counting.marked_rarity
+        self.markedness = markedness(corpus.vocabulary, self.log_counts, relatives, rarity)
+        in_lines = np.bincount(corpus.parallel.tokens, minlength=self.size)[: self.size]
+        self.share_in_lines = (in_lines / counts).clip(max=1)
+
+
 class LinkScores:
     """What the links add to the CSLS scores of `source`'s vocabulary with `target`'s.
 
     A word's links are spread over many forms, most of them rare, while a dictionary wants the one
     that they have in common. So a candidate scores by the parts that it shares with them all.
+    `share` is how much of the text the lines are: the more, the less the vectors know besides.
     """
 
     def __init__(
-        self,
-        counts: Sparse,
-        source: Vocabulary,
-        target: Vocabulary,
-        settings: ParallelSettings,
-        counting: AnchorSettings,
+        self, counts: Sparse, source: Forms, target: Forms, share: float, settings: ParallelSettings
     ) -> None:
-        ngrams = Sparse(tf_idf(ngram_counts(target.words, _NGRAMS)), dtype=np.float32)
-        spellings = counts[: source.size].sqrt() @ ngrams
-        scales = settings.ngram_weight / np.sqrt(spellings.power(2).sum(axis=1) + 1)
-        shared = np.intersect1d(spellings.indices, ngrams[: target.size].indices)
+        spellings = counts[: source.size].sqrt() @ target.ngrams
+        weight = settings.ngram_weight + share * settings.more_ngram_weight
+        scales = weight / np.sqrt(spellings.power(2).sum(axis=1) + 1)
+        shared = np.intersect1d(spellings.indices, target.ngrams[: target.size].indices)
         self._spellings = Sparse(sparse.diags_array(scales) @ spellings[:, shared])
-        self._ngrams = ngrams[: target.size][:, shared]
+        self._ngrams = target.ngrams[: target.size][:, shared]
 
-        spelt = stem_letters(target.words)
-        relatives = find_relatives(source.words, source.size, counting)
-        pooled = counts[: source.size] + relatives.T @ counts
-        stems = association(pooled @ containment(spelt, target.size))
-        self._stems = settings.stem_weight * stems.sqrt()
-        lengths = np.log([len(word) for word in spelt[: target.size]], dtype=np.float32)
-        self._penalties = settings.length_weight * lengths
+        pooled = source.relatives.T @ counts
+        self._links = settings.relative_weight * association(pooled @ target.relatives).sqrt()
+        self._links += share * settings.stem_weight * association(pooled @ target.stems).sqrt()
+        self._biases = (
+            settings.frequency_weight * target.log_counts
+            - share * settings.markedness_weight * target.markedness
+            - settings.exposure_weight * np.sqrt(target.share_in_lines)
+        ).astype(np.float32)
 
     def add_to(self, scores: Tensor, rows: slice, columns: slice) -> None:
         ngrams, spellings = self._ngrams[columns], self._spellings[rows]
+        links = self._links[rows, columns]
         for start in range(0, len(scores), _BLOCK):
-            block = torch.from_numpy(spellings[start : start + _BLOCK].T.toarray(order="C"))
-            scores[start : start + _BLOCK] += times(ngrams, block.to(scores)).T
-        stems = self._stems[rows, columns].toarray() - self._penalties[columns]
-        scores += torch.from_numpy(stems).to(scores)
+            block = slice(start, start + _BLOCK)
+            spelt = torch.from_numpy(spellings[block].T.toarray(order="C"))
+            linked = torch.from_numpy(links[block].toarray() + self._biases[columns])
+            scores[block] += times(ngrams, spelt.to(scores)).T + linked.to(scores)

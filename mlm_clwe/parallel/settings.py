@@ -24,6 +24,8 @@ class ParallelSettings(Settings):
     """So do words with one core: their run of so many letters that looks most like a stem."""
     smoothing: Positive = 1.0
     """Links that a word must have before they count as much as the prior."""
+    left_out: Share = 0.8
+    """How far a line's own links are left out when it is aligned anew."""
     null_odds: Positive = 0.25
     """Odds that a word translates none of the other line's."""
     prior_temperature: Positive = 0.1
@@ -34,12 +36,20 @@ class ParallelSettings(Settings):
 
     words: Count = 10_000
     """Frequent words of each language whose vectors follow the links."""
-    ngram_weight: Weight = 0.9
+    ngram_weight: Weight = 0.45
     """Weight, beside 1 for CSLS, of being spelt like the words that a word is linked to."""
-    stem_weight: Weight = 0.8
-    """Weight of standing inside the words that it and its relatives are linked to."""
-    length_weight: Weight = 0.15
-    """Penalty for a translation's log length, which favours base forms."""
+    more_ngram_weight: Weight = 0.6
+    """What is added to that, times the share of a language's text that the lines make up."""
+    relative_weight: Weight = 0.55
+    """Weight of the links between two words and between their relatives."""
+    stem_weight: Weight = 0.7
+    """Weight, times that share, of standing inside the words that a word is linked to."""
+    markedness_weight: Weight = 0.3
+    """Penalty, times that share, for a translation's markedness, which favours base forms."""
+    frequency_weight: Weight = 0.025
+    """Weight of a translation's log frequency."""
+    exposure_weight: Weight = 0.2
+    """Penalty for standing mostly in the lines, where a word gathers links by chance too."""
     target_temperature: Positive = 0.1
     """Softness of the translations that those scores give."""
     temperature: Positive = 0.05
