@@ -28,6 +28,7 @@ from mlm_clwe.text.policy import TextPolicy
 
 BIBLE, NT, MINORITY, AFRICA = "bible-halves", "nt-only", "nt-only-minority", "news-africa"
 CAPTIONS, EUROPARL, NEWS, WIKIPEDIA = "captions-14k", "europarl-50k", "news-50k", "wikipedia-50k"
+LINES = "parallel", "parallel-500"
 
 
 class Case(NamedTuple):
@@ -44,10 +45,12 @@ class Case(NamedTuple):
     text. Anything else is a recipe for `align --text`."""
     english: str = ""
     """The task of an unrelated English text."""
+    parallel: str = ""
+    """The task's folder of translated lines."""
 
     @property
     def name(self) -> str:
-        return "_".join(map(str, self)).rstrip("_")
+        return "_".join(map(str, self)).replace("__", "_").rstrip("_")
 
 
 def sizes(task: str, language: str, *percents: int, **rest: str) -> list[Case]:
@@ -59,14 +62,14 @@ counts = partial(sizes, method="counts")
 CASES = {
     "fit": [
         *counts(CAPTIONS, "de", 100, 30, 10, 3),
-        *counts(BIBLE, "ko", 100, 50, 15),
-        *counts(BIBLE, "sw", 100, 40, 15, 5),
-        *counts(AFRICA, "so", 100, 60, 35, 8),
+        *counts(BIBLE, "ko", 70, 15),
+        *counts(BIBLE, "sw", 40, 15, 5),
+        *counts(AFRICA, "so", 60, 35, 8),
         *counts(NT, "tr", 100),
         *counts(MINORITY, "ee", 100),
-        *counts(BIBLE, "ar", 100, 45, 15),
-        *counts(NEWS, "ru", 70, 25, 8, 2),
-        *counts(EUROPARL, "fr", 60, 20, 4, 1),
+        *counts(BIBLE, "ar", 45, 15),
+        *counts(NEWS, "ru", 50, 25, 8, 2),
+        *counts(EUROPARL, "fr", 40, 15, 4, 1),
         *counts(EUROPARL, "fr", 30, 8, 2, damage="cipher"),
         *counts(CAPTIONS, "de", 15, 5, damage="cipher"),
         *counts(CAPTIONS, "de", 50, damage="shuffled-cipher"),
@@ -83,7 +86,16 @@ CASES = {
         *counts(CAPTIONS, "de", 30, english=AFRICA),
         *counts(EUROPARL, "fr", 15, english=AFRICA),
         *sizes(CAPTIONS, "de", 60, 30),
+        *(Case(BIBLE, language) for language in ("sw", "ar", "ko")),
+        Case(AFRICA, "so"),
         Case(BIBLE, "ar", 70),
+        *(
+            Case(*pair, parallel=lines)
+            for pair in ((NT, "tr"), (MINORITY, "ee"))
+            for lines in LINES
+        ),
+        *(Case(NT, "tr", 0, parallel=lines) for lines in LINES),
+        Case(MINORITY, "ee", 0, parallel="parallel-500"),
         Case(CAPTIONS, "de", 10, "shuffled-cipher"),
         Case(BIBLE, "sw", 15),
         Case(BIBLE, "ko", 50),
@@ -103,8 +115,11 @@ CASES = {
         *sizes(BIBLE, "hi", 100, 60, 30, 8),
         *sizes(AFRICA, "sw", 100, 40, 5),
         *sizes(AFRICA, "yo", 100, 15),
-        *(Case(NT, language) for language in ("sw", "am", "hi")),
+        *(Case(NT, language) for language in ("sw", "hi")),
+        *(Case(NT, name, parallel=lines) for name in ("sw", "am", "hi") for lines in LINES),
+        *(Case(MINORITY, "quc", parallel=lines) for lines in LINES),
         *sizes(MINORITY, "quc", 100, 20),
+        Case(NT, "hi", 0, parallel="parallel-500"),
         Case(BIBLE, "tr", 30, "shuffled"),
         Case(BIBLE, "hi", 70, "repeated"),
         Case(BIBLE, "am", 15, "shuffled-numbered"),
@@ -190,7 +205,10 @@ def write_inputs(case: Case, tasks: Path, folder: Path) -> None:
 
 def command(case: Case, tasks: Path, folder: Path) -> list[str]:
     languages = "en", case.language
-    texts = [f"{name}={folder / name}.txt" for name in languages]
+    texts = [f"{name}={folder / name}.txt" for name in languages if case.percent]
+    if case.parallel:
+        lines = tasks / case.task / case.parallel
+        texts += ["--parallel", *(f"{name}={lines / name}.txt.xz" for name in languages)]
     if case.method in ("default", "counts"):
         return ["train", *texts, "--resume", *["--no-lstm"] * (case.method == "counts")]
     if case.method != "again":

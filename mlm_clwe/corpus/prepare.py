@@ -29,6 +29,7 @@ from mlm_clwe.text.languages import language_codes
 logger = logging.getLogger(__name__)
 
 # Heaps' law, for the words that pass a minimum count.
+_FEW_LINES = 10_000  # a New Testament has fewer
 _VOCABULARY_GROWTH = 0.65
 
 
@@ -182,8 +183,11 @@ def _resolve(
                 "give each language a text of its own"
             )
     taken = {*languages, *(corpus.language for corpus in beside)}
-    others = (source for source in lines.sources.values() if source.language not in taken)
-    return resolved + [replace(source, files=[]) for source in others], lines
+    for language, source in lines.sources.items():
+        if language not in taken:
+            options = settings.of(language, len(lines.lines[language]) <= _FEW_LINES)
+            resolved.append(replace(source, files=[], options=options))
+    return resolved, lines
 
 
 def _revision(folder: PathLike | None, language: str) -> str:

@@ -34,8 +34,9 @@ class CorpusSettings(Settings):
     `{"default": 5, "haw": 2}`.
     """
 
-    min_count: Count | dict[str, Count] = 5
-    """A word enters the vocabulary when it is seen this often."""
+    min_count: Count | dict[str, Count] | None = None
+    """A word enters the vocabulary when it is seen this often: by default 5 times, or twice if
+    the language has no text but a few parallel lines."""
     max_vocab: VocabularySize | dict[str, VocabularySize] = 200_000
     """The vocabulary holds at most this many words, the most frequent."""
     tokeniser: Tokeniser | dict[str, Tokeniser] = "auto"
@@ -66,15 +67,17 @@ class CorpusSettings(Settings):
         letters = self.letters.values() if isinstance(self.letters, dict) else [self.letters]
         self.require("letters", not any(map(str.isspace, "".join(letters))), "free of white space")
 
-    def of(self, language: str) -> dict[str, Any]:
+    def of(self, language: str, has_only_lines: bool = False) -> dict[str, Any]:
         """The settings that decide one language's result, each with its one value."""
         values = {name: getattr(self, name) for name in PER_LANGUAGE}
-        return {
+        own = {
             name: value.get(language, value.get(DEFAULT, getattr(CorpusSettings, name)))
             if isinstance(value, dict)
             else value
             for name, value in values.items()
         }
+        # Two lines often tell a word's translation, where raw text needs many more.
+        return own | {"min_count": own["min_count"] or (2 if has_only_lines else 5)}
 
     def check_languages(self, languages: Iterable[str]) -> None:
         """Refuse a value for a language that has no corpus: it is most likely a slip."""

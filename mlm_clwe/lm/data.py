@@ -29,10 +29,11 @@ class Batches:
     def __init__(self, plan: BatchPlan, trainer: Trainer, workers: int | None) -> None:
         self._plan, self._trainer, self._collator = plan, trainer, _collator(trainer)
         self._share = trainer.global_rank, trainer.world_size
-        self._is_on_gpu = trainer.strategy.root_device.type == "cuda"
-        self._workers = workers
-        if workers is None:  # A CPU has no core to spare while it trains.
-            self._workers = spare_workers(trainer.num_devices) * self._is_on_gpu
+        is_on_gpu = trainer.strategy.root_device.type == "cuda"
+        self._is_fixed = is_on_gpu and plan.settings.cuda_graphs
+        # A CPU has no core to spare while it trains.
+        spare = spare_workers(trainer.num_devices) * is_on_gpu
+        self._workers = spare if workers is None else workers
 
     def __len__(self) -> int:
         return math.ceil(self._plan.budget.steps_per_epoch)
@@ -40,11 +41,11 @@ class Batches:
     def __getitem__(self, step: int) -> Step:
         batch = list(map(gather, self._plan.corpora, self._plan[step]))
         random = np.random.default_rng([self._plan.seed, 0, step, 1])
-        return self._collator(batch, random, self._share, is_fixed=self._is_on_gpu)
+        return self._collator(batch, random, self._share, self._is_fixed)
 
     def __iter__(self) -> Iterator[Step]:
         first = self._trainer.fit_loop.total_batch_idx + 1
-        yield from ahead(self, range(first, first + len(self)), self._workers or 0)
+        yield from ahead(self, range(first, first + len(self)), self._workers)
 
     # These tell Lightning that a resume is exact. Its own count of batches is all the state.
     def state_dict(self) -> dict[str, Any]:

@@ -99,7 +99,7 @@ class BatchPlan:
             _Stream(corpus, held_out, (seed, 1 + language))
             for language, (corpus, held_out) in enumerate(zip(corpora, self.held_out, strict=True))
         ]
-        self._settings = settings
+        self.settings = settings
         self._round = -1
         self._batches: list[list[np.ndarray]] = []
 
@@ -122,10 +122,10 @@ class BatchPlan:
         count = round(self.budget.batch_sentences[language] * STEPS_PER_ROUND)
         sentences = self._streams[language].take(number * count, count)
         lengths = self.corpora[language].lengths(sentences)
-        if self._settings.length_buckets:
+        if self.settings.length_buckets:
             order = np.argsort(lengths, kind="stable")
             sentences, lengths = sentences[order], lengths[order]
-        costs = np.ones(count) if self._settings.batch_sentences else lengths
+        costs = np.ones(count) if self.settings.batch_sentences else lengths
         return np.split(sentences, _even_cuts(costs, STEPS_PER_ROUND))
 
 

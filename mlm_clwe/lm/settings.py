@@ -112,5 +112,7 @@ class TrainingSettings(Settings):
     """Tokens of each language, 1% at most, that are kept aside to measure perplexity."""
     validations: Count = 8
     """How often in the planned steps perplexity and alignment are measured."""
+    cuda_graphs: bool = True
+    """On a GPU, pad the steps to a few shapes and replay a CUDA graph for each."""
     checkpoint_minutes: Positive = 5.0
     """Time between checkpoints."""

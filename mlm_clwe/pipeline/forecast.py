@@ -11,7 +11,7 @@ from mlm_clwe.config import Config
 from mlm_clwe.corpus.prepare import Estimate
 from mlm_clwe.io.files import nearest_existing
 from mlm_clwe.io.tables import format_table
-from mlm_clwe.lm.hardware import training_device, training_precision
+from mlm_clwe.lm.hardware import batch_scale, training_device, training_precision
 from mlm_clwe.lm.plan import Budget
 from mlm_clwe.lm.trial import TextShape, try_steps
 
@@ -83,8 +83,9 @@ def _other_seconds(config: Config, sizes: list[Estimate]) -> float:
 
 def _training_time(config: Config, sizes: list[Estimate]) -> str:
     tokens, sentences = [each.tokens for each in sizes], [each.sentences for each in sizes]
-    budget = Budget(tokens, sentences, config.training)
     device = training_device(config.trainer, config.model, config.optimiser)
+    scale = batch_scale(tokens, sentences, config.training, device, processes=1)
+    budget = Budget(tokens, sentences, config.training, scale)
     allowed = 60 * (config.training.max_minutes or math.inf)
     time = tqdm.format_interval(
         min(budget.steps * _time_step(config, sizes, budget, device), allowed)

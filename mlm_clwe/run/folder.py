@@ -35,6 +35,7 @@ _MAY_CHANGE = (
     "corpus.max_unmatched",
     "corpus.dictionary_encoding",
     "training.checkpoint_minutes",
+    "training.cuda_graphs",
     "trainer.",
 )
 _FIXED_BY_PREPARE = ("seed", "stages.anchors", "corpus.", "anchors.", "parallel.")

@@ -48,6 +48,17 @@ def test_parallel_lines_may_be_the_only_text(run, lines):
     assert not any(bytes(lines["aa"].parent) in path.read_bytes() for path in shared)
 
 
+def test_lines_alone_keep_words_from_two_uses_unless_told_otherwise(tmp_path):
+    ours = drawn("aa", 60)
+    few = write_lines(tmp_path, aa=ours, bb=translate(LANGUAGES, ours, "bb")[0])
+
+    def least_count(sources, **settings):
+        hub, _ = clwe.read_corpora(sources, clwe.CorpusSettings(**settings), few)
+        return hub.counts[hub.size - 1]
+
+    assert [least_count({}), least_count({}, min_count=3), least_count(few)] == [2, 3, 5]
+
+
 def test_resuming_needs_no_paths_and_refuses_other_lines(run, lines):
     whatever_the_verdict(["train", "--out", str(run.folder), "--resume"])
     with pytest.raises(clwe.ClweError, match="other parallel lines"):
