@@ -13,7 +13,10 @@ from mlm_clwe.io.yaml import parse_yaml
 from mlm_clwe.text.languages import DEFAULT, language_codes
 
 _CORPUS_OPTIONS = {
-    "min_count": ("N", "keep the words seen at least N times"),
+    "min_count": (
+        "N",
+        "keep the words seen N times or more (default: 5; 2 in parallel lines alone)",
+    ),
     "max_vocab": ("N", "keep at most the N most frequent words"),
     "tokeniser": ("NAME", "words, whitespace (for tokenised text), sentencepiece, or auto"),
     "letters": ("CHARACTERS", "more characters that count as letters, such as an apostrophe"),
@@ -105,6 +108,6 @@ def _language_and_value(name: str, text: str) -> tuple[str, str | int]:
     match = re.fullmatch(r"([A-Za-z][\w-]*)=(.*)", text)
     language, value = match.groups() if match else (DEFAULT, text)
     try:
-        return language, type(getattr(CorpusSettings, name))(value)
+        return language, int(value) if _CORPUS_OPTIONS[name][0] == "N" else value
     except ValueError:
         raise ClweError(f"{_flag(name)} needs N or LANGUAGE=N, but found {text!r}") from None
