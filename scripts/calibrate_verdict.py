@@ -4,7 +4,8 @@
     python scripts/calibrate_verdict.py OUT/fit --fit
 
 The folder holds cases with `run` and `gold.tsv`, as make_calibration_runs.py leaves them. Each run
-is judged anew. --fit prints new constants for run/verdict.py and run/confidence.py instead.
+is judged anew. --fit prints new constants for run/verdict.py and run/confidence.py instead; the
+confidences rest on the verdict, so fit twice.
 """
 
 import argparse
@@ -232,9 +233,14 @@ def main() -> None:
         task = partial(examine, also_without_text=options.fit)
         outcomes = list(pool.map(task, [case for case in cases if case not in unfinished]))
     if options.fit:
-        from_text = [o for o in outcomes if "associations" in o.pair["evidence"]]
+        lined = [o for o in outcomes if "lines" in o.pair["evidence"]]
+        plain = [o for o in outcomes if "lines" not in o.pair["evidence"]]
+        from_text = [o for o in plain if "associations" in o.pair["evidence"]]
         print_verdict_constants("TEXT", [(o.pair["evidence"], o) for o in from_text])
-        print_verdict_constants("VECTOR", [(o.evidence_without_text, o) for o in outcomes])
+        print_verdict_constants("VECTOR", [(o.evidence_without_text, o) for o in plain])
+        print_verdict_constants(
+            "LINE", [({"lines": o.pair["evidence"]["lines"]}, o) for o in lined]
+        )
         print(f"WEIGHTS = {fit_confidence(outcomes)}")
     else:
         print_runs(outcomes)

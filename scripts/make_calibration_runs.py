@@ -21,6 +21,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark_accuracy import parallel_file
+
 from mlm_clwe.io.files import read_lines
 from mlm_clwe.run.layout import SUMMARY, VECTORS
 from mlm_clwe.run.run import load
@@ -47,10 +49,12 @@ class Case(NamedTuple):
     """The task of an unrelated English text."""
     parallel: str = ""
     """The task's folder of translated lines."""
+    lines: int = 0
+    """How many of those, evenly spread; by default all."""
 
     @property
     def name(self) -> str:
-        return "_".join(map(str, self)).replace("__", "_").rstrip("_")
+        return "_".join(str(each) for each in (*self[:-1], self.lines or "") if each != "")
 
 
 def sizes(task: str, language: str, *percents: int, **rest: str) -> list[Case]:
@@ -96,6 +100,7 @@ CASES = {
         ),
         *(Case(NT, "tr", 0, parallel=lines) for lines in LINES),
         Case(MINORITY, "ee", 0, parallel="parallel-500"),
+        *(Case(NT, "tr", parallel="parallel", lines=count) for count in (100, 2000)),
         Case(CAPTIONS, "de", 10, "shuffled-cipher"),
         Case(BIBLE, "sw", 15),
         Case(BIBLE, "ko", 50),
@@ -208,7 +213,8 @@ def command(case: Case, tasks: Path, folder: Path) -> list[str]:
     texts = [f"{name}={folder / name}.txt" for name in languages if case.percent]
     if case.parallel:
         lines = tasks / case.task / case.parallel
-        texts += ["--parallel", *(f"{name}={lines / name}.txt.xz" for name in languages)]
+        files = {name: parallel_file(lines, name, case.lines or None, folder) for name in languages}
+        texts += ["--parallel", *(f"{name}={path}" for name, path in files.items())]
     if case.method in ("default", "counts"):
         return ["train", *texts, "--resume", *["--no-lstm"] * (case.method == "counts")]
     if case.method != "again":

@@ -38,6 +38,7 @@ from mlm_clwe.run.folder import read_dictionaries, stored_corpus
 from mlm_clwe.run.layout import TOKENS
 from mlm_clwe.run.run import Run, load
 from mlm_clwe.run.stored_config import stored_values
+from mlm_clwe.run.verdict import judge
 from mlm_clwe.tensors import analysis_device
 from mlm_clwe.text.languages import language_codes
 
@@ -64,7 +65,7 @@ def _train_pair(
     folder: Path,
     scratch: Path,
 ) -> tuple[Embeddings, Answers, dict[str, Any]]:
-    """The newcomer in the space of `vectors`, the known pairs, and their cross-validation."""
+    """The newcomer in the space of `vectors`, the known pairs, and entries for the summary."""
     (language,) = set(config.languages) - {hub.language}
     kept, parallel = words_to_keep(lexicons, [hub.language, language]), config.data.parallel
     prepare_corpora(config.data.corpora, config.corpus, scratch, kept, [hub], parallel)
@@ -73,15 +74,19 @@ def _train_pair(
     if parallel:
         hub = with_lines(hub, ParallelText.of(parallel, config.corpus), config.anchors.max_tokens)
     corpora, device = [hub, own], analysis_device(config.device)
-    known, scores = match_with_hub(lexicons, corpora), {}
+    known = match_with_hub(lexicons, corpora)
     list_unused(lexicons, corpora, folder)
     # The lines are followed in the run's own space, as a rotation would blur their links.
     unfollowed = replace(config, parallel=replace(config.parallel, steps=0))
     pivot, newcomer = learn_embeddings(corpora, unfollowed, known)
     pair = [vectors, carry_over(newcomer, pivot, vectors)]
     newcomer = follow_lines(corpora, pair, config.parallel, config.anchors, device)[1]
+    scores: dict[str, Any] = {}
     if known and config.stages.cross_validation:
-        scores = cross_validate(corpora, known, config, device)
+        scores["known_pairs"] = cross_validate(corpora, known, config, device)
+    if parallel:
+        (judged,) = judge([vectors, newcomer], corpora, device)
+        scores["added_lines"] = {language: judged["evidence"].get("lines", 0.0)}
     return newcomer, known_answers(lexicons, corpora), scores
 
 
@@ -179,7 +184,7 @@ def add_language(
         summary: dict[str, Any] = run.summary | {
             "added_languages": [*run.summary.get("added_languages", ()), language]
         }
-        if scores:
-            summary["known_pairs"] = summary.get("known_pairs", {}) | scores
+        for name, by_language in scores.items():
+            summary[name] = summary.get(name, {}) | by_language
         finish_derived(folder, embeddings, summary, device)
     return Run(out)

@@ -1,7 +1,7 @@
 """The one step that is most likely to raise a run's accuracy."""
 
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.run.usage import WORDS, Usage, have_parallel_lines
+from mlm_clwe.run.usage import WORDS, Usage
 
 # In tokens. Under the first, even running text may show no words that go together.
 TINY_TEXT, SMALL_TEXT, LARGE_TEXT = 20_000, 100_000, 1_000_000
@@ -35,7 +35,7 @@ def _fault(usages: tuple[Usage, Usage]) -> str:
     return ""
 
 
-def _choose(accuracy: int, usages: tuple[Usage, Usage] | None) -> tuple[str, str]:
+def _choose(accuracy: int, usages: tuple[Usage, Usage] | None, has_lines: bool) -> tuple[str, str]:
     if usages:
         is_poor = accuracy < GOOD_ACCURACY
         if is_poor and (fault := _fault(usages)):
@@ -46,12 +46,14 @@ def _choose(accuracy: int, usages: tuple[Usage, Usage] | None) -> tuple[str, str
                 f"{smaller.language} has {tokens:,} tokens; add text on the topics that both "
                 "languages cover"
             )
-        if is_poor and not have_parallel_lines(usages):
+        if is_poor and not has_lines:
             return "parallel lines", "give `train` some hundreds or more with --parallel"
     return "known pairs", "give some with --dictionary, or correct some with `mlm-clwe review`"
 
 
-def next_step(accuracy: int, usages: tuple[Usage, Usage] | None) -> tuple[str, str]:
+def next_step(
+    accuracy: int, usages: tuple[Usage, Usage] | None, has_lines: bool
+) -> tuple[str, str]:
     """The step's name, and a sentence about it. Without text, only pairs can be advised."""
-    step, details = _choose(accuracy, usages)
+    step, details = _choose(accuracy, usages, has_lines)
     return step, f"The best next step is {step}: {details}."

@@ -10,28 +10,29 @@ from mlm_clwe.text.likeness import likeness
 
 # Fitted by scripts/calibrate_verdict.py.
 WEIGHTS = {
-    "bias": 0.16,
-    "copy": 4.54,
-    "score": 2.92,
-    "lead": 0.23,
-    "lead_over_last_rival": 0.52,
-    "return_lead": 1.21,
-    "likeness": 1.89,
-    "length_gap": -0.78,
-    "stem": 0.26,
-    "rarity": -1.18,
-    "target_rarity": -0.27,
-    "more_targets": 0.91,
-    "accuracy": 0.62,
-    "associations": 0.93,
-    "unseen": 0.81,
-    "strangeness": -4.86,
+    "bias": 0.92,
+    "copy": 4.29,
+    "score": 3.87,
+    "lead": 0.3,
+    "lead_over_last_rival": 0.28,
+    "return_lead": 0.99,
+    "likeness": 2.23,
+    "length_gap": -0.58,
+    "stem": 0.36,
+    "rarity": -1.47,
+    "target_rarity": -0.2,
+    "more_targets": 0.14,
+    "accuracy": 0.81,
+    "unseen": 0.88,
+    "strangeness": -4.99,
+    "cognates": -1.84,
 }
 RIVALS = 10  # the candidates that `signs` must see, however few are wanted
 
 _LARGE_LEAD = 0.1
 # The model goes no further than the runs that it was fitted on.
-_ACCURACIES, _ASSOCIATIONS, _LARGE_VOCABULARY = (1, 85), (0, 30), 15_000
+_ACCURACIES, _LARGE_VOCABULARY = (1, 85), 15_000
+_USUAL_COGNATES = 5  # points, for a run that has none stored
 _CEILING = 0.99  # 1 is kept for the user's own pairs
 
 
@@ -74,7 +75,6 @@ def signs(
     sizes = [min(len(each), _LARGE_VOCABULARY) for each in (own, targets)]
     share = np.clip(stated_accuracy(pair), *_ACCURACIES) / 100
     from_text = "habits" in pair["evidence"]
-    associations = np.clip(pair["evidence"]["associations"], *_ASSOCIATIONS) if from_text else 0
     # Training draws a copy close, be it a name or a stray foreign word, so that proves nothing.
     other = 1 - copy
     values = {
@@ -93,7 +93,8 @@ def signs(
         "target_rarity": np.log(found.rows + 20),
         "more_targets": np.log(sizes[1] / sizes[0]).clip(-1, 1),
         "accuracy": np.log(share / (1 - share)),
-        "associations": np.sqrt(associations / 100) * other,
+        # Between related languages a wrong answer, too, is often spelt alike and close.
+        "cognates": np.sqrt(pair["evidence"].get("cognates", _USUAL_COGNATES) / 100),
         "unseen": rows == len(own),
         "strangeness": strangeness,
     }

@@ -11,11 +11,12 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from mlm_clwe.corpus.corpus import inflection
+from mlm_clwe.corpus.corpus import Corpus, inflection
 from mlm_clwe.embeddings import Embeddings
+from mlm_clwe.parallel.grid import presence
 from mlm_clwe.retrieval.csls import search_both, unit_tensor
 from mlm_clwe.retrieval.topk import top_k
-from mlm_clwe.run.usage import WORDS, Usage, associations, has_letters
+from mlm_clwe.run.usage import WORDS, Usage, associations, has_letters, surprise
 from mlm_clwe.text.likeness import likeness
 
 TESTED = 1000  # the most frequent words, whose translations are tested
@@ -23,6 +24,7 @@ ASSOCIATED = 1500  # the most frequent words, among which associations are compa
 PARTNERS, PLACES = 3, 10  # a word's nearest neighbours must translate into its translation's
 RUNNERS_UP = 4
 RANK_RATIO = 1.5
+NOTABLE, SURE = 2.0, 15**0.5  # surprises: those under the first are noise
 _BAND = 20  # words of about one frequency, among which the chance lexicon is shuffled
 
 
@@ -92,7 +94,15 @@ def _associations(sides: list[Side], usages: tuple[Usage, Usage]) -> float:
     cells = np.ones(len(rows), np.float32), (rows, other.lexicon[rows])
     lexicon = sparse.csr_array(cells, shape=(len(other.words), len(own.words)))
     translated = (usages[1 - into].sentences @ lexicon[:, common]).sign()
-    return _correlation(associations(usages[into].sentences[:, common]), associations(translated))
+    texts = usages[into].sentences[:, common], translated
+    return _correlation(*(associations(each).clip(min=NOTABLE) for each in texts))
+
+
+def _lines(side: Side, ours: Corpus, theirs: Corpus) -> float:
+    """The share of words that stand opposite their translations far more often than by chance."""
+    words, answers = presence(ours)[:, side.tested], presence(theirs)[:, side.lexicon[side.tested]]
+    expected = words.sum(axis=0) * answers.sum(axis=0) / ours.sentences
+    return float(np.mean(surprise((words * answers).sum(axis=0), expected) > SURE))
 
 
 def _neighbours(sides: list[Side]) -> float:
@@ -140,6 +150,9 @@ def gather_evidence(
         features = zip(*(usage.position_features for usage in usages), strict=True)
         tests["habits"] = float(np.mean([_kept(sides, list(each)) for each in features]))
         tests["associations"] = _associations(sides, usages)
+        ours, theirs = (usage.corpus.parallel for usage in usages)
+        if ours and theirs:
+            tests["lines"] = _lines(sides[0], ours, theirs)
     else:
         tests["neighbours"] = _neighbours(sides)
         tests["frequencies"] = float(np.mean([_frequencies(side) for side in sides]))

@@ -24,17 +24,20 @@ class Usage(NamedTuple):
     is_running_text: bool  # some words go together far more often than by chance
 
 
-def associations(sentences: sparse.csr_array) -> np.ndarray:
-    """[words, words]: how much more, or less, two words share sentences than by chance.
+def surprise(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """The signed root of the log-likelihood ratio G² (Dunning, 1993): about normal by chance."""
+    expected = expected + 1e-6
+    strength = 2 * (seen * np.log(np.maximum(seen, 1e-6) / expected) - seen + expected)
+    return np.sign(seen - expected) * np.sqrt(strength.clip(min=0))
 
-    That is the signed root of the log-likelihood ratio G² (Dunning, 1993).
-    """
+
+def associations(sentences: sparse.csr_array) -> np.ndarray:
+    """[words, words]: how much more, or less, two words share sentences than by chance."""
     seen = (sentences.T @ sentences).toarray()
     np.fill_diagonal(seen, 0)
     totals = seen.sum(axis=1)
-    expected = np.outer(totals, totals / max(totals.sum(), 1)) + 1e-6
-    strength = 2 * (seen * np.log(np.maximum(seen, 1e-6) / expected) - seen + expected)
-    signed = np.sign(seen - expected) * np.sqrt(strength.clip(min=0))
+    expected = np.outer(totals, totals / max(totals.sum(), 1))
+    signed = surprise(seen, expected)
     np.fill_diagonal(signed, 0)
     return signed
 
@@ -66,10 +69,6 @@ def text_usage(embeddings: Embeddings, corpus: Corpus) -> Usage:
     common = np.flatnonzero(has_letters(embeddings.words[:_COMMON_WORDS]))
     features = [total / np.maximum(counts, 1) for total in totals]
     return Usage(corpus, holders, features, _is_running_text(holders[:, common]))
-
-
-def have_parallel_lines(usages: Sequence[Usage]) -> bool:
-    return all(usage.corpus.parallel is not None for usage in usages)
 
 
 def has_letters(words: Sequence[str]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -13,25 +14,26 @@ from mlm_clwe.run.advice import next_step
 from mlm_clwe.run.confidence import logistic
 from mlm_clwe.run.evidence import gather_evidence
 from mlm_clwe.run.run import VERDICTS
-from mlm_clwe.run.usage import Usage, have_parallel_lines, text_usage
+from mlm_clwe.run.usage import Usage, text_usage
 
 # Fitted by scripts/calibrate_verdict.py.
 TEXT_WEIGHTS = {
-    "bias": -6.67,
-    "lengths": 3.49,
-    "cognates": 1.88,
-    "habits": 2.92,
-    "associations": 4.16,
+    "bias": -5.29,
+    "lengths": 2.32,
+    "cognates": 2.03,
+    "habits": 4.21,
+    "associations": 2.24,
 }
 VECTOR_WEIGHTS = {
-    "bias": -6.89,
-    "lengths": 3.04,
-    "cognates": 1.34,
-    "neighbours": 5.04,
-    "frequencies": 3.72,
+    "bias": -7.1,
+    "lengths": 2.89,
+    "cognates": 1.53,
+    "neighbours": 5.28,
+    "frequencies": 4.1,
 }
+LINE_WEIGHTS = {"bias": 0.11, "lines": 0.35}
 # Times the root of p(1 - p): the error that nine runs in ten stay within.
-TEXT_SPREAD, VECTOR_SPREAD = 0.3, 0.48
+TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.23, 0.48, 0.46
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
 FAILED_BELOW, ALIGNED_FROM = 10, 18
@@ -39,17 +41,32 @@ FAILED_BELOW, ALIGNED_FROM = 10, 18
 
 def inputs(evidence: Mapping[str, float]) -> dict[str, float]:
     """What the weights multiply. A test's first points count most, and none count against a run."""
-    roots = {test: math.sqrt((max(points, 0) + 1) / 100) for test, points in evidence.items()}
-    return {"bias": 1.0} | roots
+    shapes = {
+        "habits": lambda points: (points + 1) / 100,
+        "lines": lambda points: math.log((points + 0.01) / 100),  # A few lines teach much.
+    }
+    return {"bias": 1.0} | {
+        test: shapes.get(test, lambda points: math.sqrt((points + 1) / 100))(max(points, 0))
+        for test, points in evidence.items()
+    }
 
 
 def estimate(evidence: Mapping[str, float]) -> tuple[int, int, int]:
     """The share of common words that are right, and the two ends of its range, in per cent."""
     if not evidence:
         return 0, 0, 100
-    from_text = "associations" in evidence
-    share = float(logistic(inputs(evidence), TEXT_WEIGHTS if from_text else VECTOR_WEIGHTS))
-    error = (TEXT_SPREAD if from_text else VECTOR_SPREAD) * math.sqrt(share * (1 - share))
+    # Parallel lines teach words that the two texts use unlike, so the higher estimate holds.
+    models = {
+        "associations": (TEXT_WEIGHTS, TEXT_SPREAD),
+        "neighbours": (VECTOR_WEIGHTS, VECTOR_SPREAD),
+        "lines": (LINE_WEIGHTS, LINE_SPREAD),
+    }
+    share, spread = max(
+        (float(logistic(inputs(evidence), weights)), spread)
+        for test, (weights, spread) in models.items()
+        if test in evidence
+    )
+    error = spread * math.sqrt(share * (1 - share))
     low, high = math.floor(100 * (share - error)), math.ceil(100 * (share + error))
     return round(100 * share), max(low, 0), min(high, 100)
 
@@ -59,15 +76,9 @@ def decide(evidence: Mapping[str, float], usages: tuple[Usage, Usage] | None) ->
     level = (accuracy >= FAILED_BELOW) + (accuracy >= ALIGNED_FROM)
     if not evidence:
         reason = "next to no word can be tested, as words that both sides share prove nothing"
-    elif usages and have_parallel_lines(usages):
-        # The lines teach words that the two texts use unlike, so the tests give only a floor.
-        level, high = max(level, 1), 100
-        reason = (
-            f"about {accuracy}% of common words are right, or more thanks to the parallel lines"
-        )
     else:
         reason = f"about {accuracy}% of common words are right (probably {low} to {high}%)"
-    step, advice = next_step(accuracy, usages)
+    step, advice = next_step(accuracy, usages, "lines" in evidence)
     return {
         "verdict": VERDICTS[level],
         "accuracy": accuracy,
@@ -80,10 +91,20 @@ def decide(evidence: Mapping[str, float], usages: tuple[Usage, Usage] | None) ->
 
 
 def judge(
-    embeddings: Sequence[Embeddings], corpora: Sequence[Corpus] | None, device: torch.device
+    embeddings: Sequence[Embeddings],
+    corpora: Sequence[Corpus] | None,
+    device: torch.device,
+    added_lines: Mapping[str, float] | None = None,
 ) -> list[dict[str, Any]]:
-    """The `pairs` of a summary: the first language with each of the others."""
-    texts = {corpus.language: corpus for corpus in corpora or ()}
+    """The `pairs` of a summary: the first language with each of the others.
+
+    A language that was added with lines of its own has their points in `added_lines`, as the run
+    does not keep the hub's side of them.
+    """
+    added = added_lines or {}
+    texts = {
+        c.language: replace(c, parallel=None) if c.language in added else c for c in corpora or ()
+    }
 
     @cache
     def usage(space: Embeddings) -> Usage:
@@ -95,5 +116,7 @@ def judge(
         from_text = hub.language in texts and other.language in texts
         usages = (usage(hub), usage(other)) if from_text else None
         evidence = gather_evidence((hub, other), usages, device)
+        if evidence and other.language in added:
+            evidence["lines"] = added[other.language]
         pairs.append({"source": hub.language, "target": other.language} | decide(evidence, usages))
     return pairs

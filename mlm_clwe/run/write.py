@@ -34,7 +34,7 @@ def write_results(
     for each in embeddings:
         check_finite(each.language, each.words, each.matrix)
         check_one_space(hub, each)
-    pairs = judge(embeddings, corpora, processor)
+    pairs = judge(embeddings, corpora, processor, summary.get("added_lines"))
     with atomic_folder(folder / VECTORS) as vectors, atomic_folder(folder / LOOKUP) as lookup:
         for each in embeddings:
             write_vectors(each, vectors / f"{each.language}.vec")

@@ -1,12 +1,16 @@
 """Languages whose words are drawn at random, so that only the lines can pair them."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 import mlm_clwe as clwe
+from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.synthetic import generate_languages
+from mlm_clwe.run.verdict import judge
 from tests.cli.verbs import whatever_the_verdict
 from tests.conftest import TINY
 from tests.parallel.translated import translate, write_lines
@@ -43,9 +47,16 @@ def run(lines, tmp_path_factory):
 
 def test_parallel_lines_may_be_the_only_text(run, lines):
     assert accuracy(run["aa"], run["bb"]) > 95
+    assert run.verdict == "aligned" and run.pair()["evidence"]["lines"] > 90
     assert len(clwe.Anchors.load(run.folder / "anchors").aligned["bb"]) >= 150
     shared = [path for path in run.folder.rglob("*.*") if "tokens" not in path.parts]
     assert not any(bytes(lines["aa"].parent) in path.read_bytes() for path in shared)
+
+
+def test_lines_vouch_only_for_translations_that_they_bear_out(run):
+    wrong = replace(run["bb"], matrix=np.roll(run["bb"].matrix, 1, axis=0))
+    (pair,) = judge([run["aa"], wrong], load_corpora(run.folder / "tokens"), torch.device("cpu"))
+    assert pair["evidence"]["lines"] < 3 and pair["verdict"] != "aligned"
 
 
 def test_lines_alone_keep_words_from_two_uses_unless_told_otherwise(tmp_path):
@@ -70,6 +81,7 @@ def test_a_language_is_added_from_its_lines(run, lines, tmp_path):
     whatever_the_verdict(["add-language", str(run.folder), *given, "--out", str(tmp_path / "more")])
     larger = clwe.load(tmp_path / "more")
     assert accuracy(larger["aa"], larger["cc"]) > 95
+    assert larger.pair("aa", "cc")["verdict"] == "aligned"
     assert np.array_equal(larger["aa"].matrix, run["aa"].matrix)
     with pytest.raises(clwe.ClweError, match="those of aa and cc"):
         clwe.add_language(run, "cc", None, tmp_path / "other", parallel=lines)

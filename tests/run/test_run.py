@@ -62,7 +62,7 @@ def test_two_languages_beside_the_first_look_up_as_a_run_of_their_own(tmp_path, 
     three = write_run(tmp_path / "three", [english, german, french])
     two = write_run(tmp_path / "two", [german, french])
     assert not list(three.folder.glob("lookup/de.fr.*"))
-    two.pair()["accuracy"] = three.pair("de", "fr")["accuracy"]
+    two.pair().update({name: three.pair("de", "fr")[name] for name in ("accuracy", "evidence")})
     monkeypatch.setattr(run_module, "BLOCK_SCORES", 2000)
     for direction in (("de", "fr"), ("fr", "de")):
         found, expected = (list(run.lexicon(*direction, top=2)) for run in (three, two))
