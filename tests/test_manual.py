@@ -188,6 +188,7 @@ def test_the_commands_parse(source, workplace, monkeypatch):
                 patch.setattr(parser, name, stop_after(getattr(parser, name)))
             if program.startswith("scripts/"):
                 patch.setattr(sys, "argv", [program, *words])
+                patch.syspath_prepend(ROOT / "scripts")
                 runpy.run_path(str(ROOT / program), run_name="__main__")
             import_module(f"mlm_clwe.cli.{words[0].replace('-', '_')}").main(words[1:])
 
