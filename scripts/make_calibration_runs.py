@@ -4,7 +4,7 @@
 
 TASKS holds the benchmark's folders, each with `<language>.txt.xz`, `en-<language>.gold.tsv` and
 `en-<language>.same`, the words that translate as themselves.
-No corpus is in both sets except English ones, and the `blind` runs have default settings.
+The `blind` runs have default settings, and other parts or sizes of the texts than the `fit` runs.
 Each case leaves its inputs, `run` and `log.txt` in OUT/<set>/<case>. Finished cases are skipped.
 """
 
@@ -37,7 +37,7 @@ class Case(NamedTuple):
     task: str
     language: str
     percent: int = 100
-    """Of each text, from its start."""
+    """Of each text: from its start, or if negative from its end."""
     damage: str = "plain"
     """Any of these, joined by hyphens. To the second language: one of SPELLINGS; `shuffled` or
     `reversed` (the word order); `mixed` (with English lines). To both: `numbered`; `repeated`."""
@@ -113,18 +113,13 @@ CASES = {
         Case(CAPTIONS, "de", 30, method="muse"),
         Case(EUROPARL, "fr", 30, method="vecmap-identical"),
         Case(BIBLE, "sw", 50, method="vecmap-identical"),
-    ],
-    "blind": [
         *sizes(BIBLE, "tr", 100, 60, 25, 4),
         *sizes(BIBLE, "am", 100, 50, 10),
         *sizes(BIBLE, "hi", 100, 60, 30, 8),
         *sizes(AFRICA, "sw", 100, 40, 5),
         *sizes(AFRICA, "yo", 100, 15),
         *(Case(NT, language) for language in ("sw", "hi")),
-        *(Case(NT, name, parallel=lines) for name in ("sw", "am", "hi") for lines in LINES),
-        *(Case(MINORITY, "quc", parallel=lines) for lines in LINES),
         *sizes(MINORITY, "quc", 100, 20),
-        Case(NT, "hi", 0, parallel="parallel-500"),
         Case(BIBLE, "tr", 30, "shuffled"),
         Case(BIBLE, "hi", 70, "repeated"),
         Case(BIBLE, "am", 15, "shuffled-numbered"),
@@ -143,6 +138,36 @@ CASES = {
         Case(CAPTIONS, "fr", 20, "shuffled"),
         Case(CAPTIONS, "fr", 30, english=BIBLE),
         Case(WIKIPEDIA, "de", 10, english=CAPTIONS),
+    ],
+    "blind": [
+        *sizes(BIBLE, "sw", -75, -50, -20, -6),
+        *sizes(BIBLE, "tr", -80, -40, -12),
+        *sizes(BIBLE, "hi", -80, -45, -15),
+        *sizes(BIBLE, "ar", -85, -35, -8),
+        *sizes(BIBLE, "am", -65, -25),
+        *sizes(BIBLE, "ko", -55, -10),
+        *sizes(AFRICA, "sw", -55, -12),
+        *sizes(AFRICA, "so", -25, -3),
+        Case(AFRICA, "yo", -30),
+        Case(MINORITY, "ee", -30),
+        Case(BIBLE, "ar", -20, "shuffled-numbered"),
+        Case(BIBLE, "sw", -35, "repeated"),
+        Case(BIBLE, "hi", -25, "mixed"),
+        Case(BIBLE, "am", -20, english=AFRICA),
+        *sizes(CAPTIONS, "fr", -55, -20, -4),
+        *sizes(CAPTIONS, "de", -45, -8),
+        *sizes(CAPTIONS, "cs", -65, -15),
+        *sizes(EUROPARL, "fr", 100, -10),
+        Case(f"{EUROPARL}-cipher", "fr"),
+        *sizes(WIKIPEDIA, "de", 100, -6),
+        *sizes(NEWS, "ru", 100, -12),
+        Case(NEWS, "fi", -8),
+        Case(CAPTIONS, "de", -35, "mixed"),
+        Case(CAPTIONS, "fr", -15, "shuffled-cipher"),
+        Case(CAPTIONS, "cs", -25, english=EUROPARL),
+        *(Case(NT, name, parallel=lines) for name in ("sw", "am", "hi") for lines in LINES),
+        *(Case(MINORITY, "quc", parallel=lines) for lines in LINES),
+        Case(NT, "hi", 0, parallel="parallel-500"),
     ],
 }
 
@@ -188,13 +213,15 @@ def write_inputs(case: Case, tasks: Path, folder: Path) -> None:
     texts = {}
     for task, language in (case.english or case.task, "en"), (case.task, case.language):
         lines = list(read_lines(tasks / task / f"{language}.txt.xz"))
-        texts[language] = lines[: len(lines) * case.percent // 100]
+        count = len(lines) * case.percent // 100
+        texts[language] = lines[:count] if count >= 0 else lines[count:]
     own = texts[case.language]
     if damage & {"shuffled", "reversed", *SPELLINGS}:
         own[:] = respelt(own, damage, spell)
     if "mixed" in damage:
         english = read_lines(tasks / case.task / "en.txt.xz")
-        own[::4] = list(english)[-len(own[::4]) :]
+        unused = list(english)[:: -1 if case.percent > 0 else 1]
+        own[::4] = unused[: len(own[::4])]
     for language, lines in texts.items():
         if "numbered" in damage:
             lines = [numbered(line, number) for number, line in enumerate(lines)]

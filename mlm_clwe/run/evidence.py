@@ -24,7 +24,7 @@ ASSOCIATED = 1500  # the most frequent words, among which associations are compa
 PARTNERS, PLACES = 3, 10  # a word's nearest neighbours must translate into its translation's
 RUNNERS_UP = 4
 RANK_RATIO = 1.5
-NOTABLE, SURE = 2.0, 15**0.5  # surprises: those under the first are noise
+SURE = 15**0.5  # a surprise that chance gives about once in 20,000 tries
 _BAND = 20  # words of about one frequency, among which the chance lexicon is shuffled
 
 
@@ -94,8 +94,7 @@ def _associations(sides: list[Side], usages: tuple[Usage, Usage]) -> float:
     cells = np.ones(len(rows), np.float32), (rows, other.lexicon[rows])
     lexicon = sparse.csr_array(cells, shape=(len(other.words), len(own.words)))
     translated = (usages[1 - into].sentences @ lexicon[:, common]).sign()
-    texts = usages[into].sentences[:, common], translated
-    return _correlation(*(associations(each).clip(min=NOTABLE) for each in texts))
+    return _correlation(associations(usages[into].sentences[:, common]), associations(translated))
 
 
 def _lines(side: Side, ours: Corpus, theirs: Corpus) -> float:

@@ -18,11 +18,11 @@ from mlm_clwe.run.usage import Usage, text_usage
 
 # Fitted by scripts/calibrate_verdict.py.
 TEXT_WEIGHTS = {
-    "bias": -5.29,
-    "lengths": 2.32,
-    "cognates": 2.03,
-    "habits": 4.21,
-    "associations": 2.24,
+    "bias": -6.82,
+    "lengths": 4.15,
+    "cognates": 1.74,
+    "habits": 3.01,
+    "associations": 3.92,
 }
 VECTOR_WEIGHTS = {
     "bias": -7.1,
@@ -33,7 +33,7 @@ VECTOR_WEIGHTS = {
 }
 LINE_WEIGHTS = {"bias": 0.11, "lines": 0.35}
 # Times the root of p(1 - p): the error that nine runs in ten stay within.
-TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.23, 0.48, 0.46
+TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.24, 0.48, 0.46
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
 FAILED_BELOW, ALIGNED_FROM = 10, 18
@@ -41,14 +41,10 @@ FAILED_BELOW, ALIGNED_FROM = 10, 18
 
 def inputs(evidence: Mapping[str, float]) -> dict[str, float]:
     """What the weights multiply. A test's first points count most, and none count against a run."""
-    shapes = {
-        "habits": lambda points: (points + 1) / 100,
-        "lines": lambda points: math.log((points + 0.01) / 100),  # A few lines teach much.
-    }
-    return {"bias": 1.0} | {
-        test: shapes.get(test, lambda points: math.sqrt((points + 1) / 100))(max(points, 0))
-        for test, points in evidence.items()
-    }
+    values = {test: math.sqrt((max(points, 0) + 1) / 100) for test, points in evidence.items()}
+    if "lines" in evidence:  # A few lines teach much, and none teach nothing.
+        values["lines"] = math.log((evidence["lines"] + 0.01) / 100)
+    return {"bias": 1.0} | values
 
 
 def estimate(evidence: Mapping[str, float]) -> tuple[int, int, int]:
