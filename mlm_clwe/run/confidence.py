@@ -11,7 +11,9 @@ from mlm_clwe.text.likeness import likeness
 # Fitted by scripts/calibrate_verdict.py.
 WEIGHTS = {
     "bias": 0.92,
-    "copy": 4.29,
+    "copy": -0.1,
+    "copy_gap": -1.42,
+    "copy_rank": 0.61,
     "score": 3.87,
     "lead": 0.3,
     "lead_over_last_rival": 0.28,
@@ -80,6 +82,9 @@ def signs(
     values = {
         "bias": 1.0,
         "copy": copy,
+        # A name is seldom common, and as common in both texts; a stray `house` is neither.
+        "copy_gap": copy * np.log((found.rows + 20) / (rows + 20)).clip(min=0),
+        "copy_rank": copy * np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
         # Vectors from elsewhere may have been pushed together to any degree.
         "score": scores[:, :count] * other * from_text,
         "lead": np.arcsinh(found.lead / _LARGE_LEAD) * other,
