@@ -1,6 +1,7 @@
 """The final vectors: counts, the LSTM, spelling and other traits, joined in one space."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -34,6 +35,9 @@ def fuse(
     The word pairs only fit linear maps: no word's vector is copied from its partner's.
     """
     settings, counting = settings or RefineSettings(), counting or AnchorSettings()
+    if min(len(corpus.tokens) for corpus in corpora) < settings.states_from:
+        # Each word was met in too few states, and CCA fits those to any pairs.
+        settings = replace(settings, rounds=0, states_weight=0.0)
     device = analysis_device(device)
     features = [LMFeatures(*(part.to(device) for part in each)) for each in features]
     links, spaces, traits, identical = [], [], [], []

@@ -13,6 +13,8 @@ class RefineSettings(Settings):
     """Frequent words of the first language to match."""
     rounds: CountOrZero = 3
     """Rounds of matching with the LSTM's vectors and states as further evidence."""
+    states_from: CountOrZero = 100_000
+    """Tokens that every language needs for those rounds, and for the LSTM's states to count."""
     matched_lstm_weight: Weight = 0.2
     """Weight in those rounds of the cosine of the LSTM's vectors."""
     matched_states_weight: Weight = 0.2

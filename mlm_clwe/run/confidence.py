@@ -78,12 +78,13 @@ def signs(
     share = np.clip(stated_accuracy(pair), *_ACCURACIES) / 100
     from_text = "habits" in pair["evidence"]
     # Training draws a copy close, be it a name or a stray foreign word, so that proves nothing.
-    other = 1 - copy
+    other, unseen = 1 - copy, rows == len(own)
+    rarer = np.log((found.rows + 20) / (rows + 20))
     values = {
         "bias": 1.0,
         "copy": copy,
         # A name is seldom common, and as common in both texts; a stray `house` is neither.
-        "copy_gap": copy * np.log((found.rows + 20) / (rows + 20)).clip(min=0),
+        "copy_gap": copy * np.where(unseen, abs(rarer), rarer.clip(min=0)),
         "copy_rank": copy * np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
         # Vectors from elsewhere may have been pushed together to any degree.
         "score": scores[:, :count] * other * from_text,
@@ -100,7 +101,7 @@ def signs(
         "accuracy": np.log(share / (1 - share)),
         # Between related languages a wrong answer, too, is often spelt alike and close.
         "cognates": np.sqrt(pair["evidence"].get("cognates", _USUAL_COGNATES) / 100),
-        "unseen": rows == len(own),
+        "unseen": unseen,
         "strangeness": strangeness,
     }
     return {name: np.broadcast_to(value, found.rows.shape) for name, value in values.items()}

@@ -32,8 +32,9 @@ VECTOR_WEIGHTS = {
     "frequencies": 4.1,
 }
 LINE_WEIGHTS = {"bias": 0.11, "lines": 0.35}
-# Times the root of p(1 - p): the error that nine runs in ten stay within.
-TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.24, 0.48, 0.46
+# Times the root of p(1 - p): the error that nine runs in ten stay within. That for text is
+# from the blind runs, which showed the fit's own to be too narrow.
+TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.35, 0.48, 0.46
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
 FAILED_BELOW, ALIGNED_FROM = 10, 18

@@ -35,7 +35,7 @@ def share_right(size, planted, counting=COUNTING, known=None, **settings):
     pairs = np.arange(ANCHORED)[:, None].repeat(2, axis=1)
     anchors = clwe.Anchors({"bb": pairs}, {"bb": np.ones(ANCHORED, np.float32)}, known or {})
     learnt = features(size, planted) if planted in ("vectors", "states") else ()
-    refining = clwe.RefineSettings(**{"words": 700, "rounds": 0} | settings)
+    refining = clwe.RefineSettings(**{"words": 700, "rounds": 0, "states_from": 0} | settings)
     hub, other = clwe.fuse(corpora, anchors, learnt, refining, counting, "cpu")
     assert hub.dimensions <= 512
     return np.mean((hub.matrix[ANCHORED:] @ other.matrix.T).argmax(1) == np.arange(ANCHORED, size))
@@ -53,6 +53,7 @@ def test_the_lstms_vectors_place_them_too():
 
 def test_mapped_states_enter_the_final_vectors():
     assert share_right(700, "states", lstm_weight=0, states_weight=2) > 0.8
+    assert share_right(700, "states", lstm_weight=0, states_weight=2, states_from=10**9) < 0.5
 
 
 def test_matching_keeps_the_pairs_that_only_the_states_support():
