@@ -24,8 +24,9 @@ def main(arguments: list[str]) -> None:
         default=False,
         help="quote the corpora's sentences in the page",
     )
-    add("--words", type=int, default=5000, metavar="N", help="in the lexicon (default: 5000)")
-    add("--map-words", type=int, default=500, metavar="N", help="of each language (default: 500)")
+    for flag, count, place in (("--words", 20_000, "lexicon"), ("--map-words", 500, "map")):
+        about = f"of each language in the {place} (default: {count})"
+        add(flag, type=int, default=count, metavar="N", help=about)
     options = parser.parse_args(arguments)
 
     from mlm_clwe.evaluation.spaces import open_lexicon, open_pair

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import qualitative
-from sklearn.manifold import TSNE
 
-from mlm_clwe.embeddings import Embeddings, unit_rows
 from mlm_clwe.io.files import read_lines
 
 _CURVES = {
@@ -56,33 +54,6 @@ def training_curves(metrics: Path) -> list[go.Figure]:
     return figures
 
 
-def space_map(languages: Sequence[Embeddings]) -> go.Figure:
-    """All the given words in one t-SNE plot. `customdata` holds them unescaped, for the search."""
-    vectors = unit_rows(np.concatenate([each.matrix for each in languages]))
-    if min(vectors.shape) > 1 and np.ptp(vectors, axis=0).any():
-        tsne = TSNE(perplexity=min(30, len(vectors) / 4), max_iter=500, random_state=0)
-        points = tsne.fit_transform(vectors).astype(float).round(3)
-    else:
-        points = np.zeros((len(vectors), 2))
-    parts = np.split(points, np.cumsum([len(each) for each in languages])[:-1])
-    traces = [
-        go.Scatter(
-            x=part[:, 0].tolist(),
-            y=part[:, 1].tolist(),
-            name=_plain(each.language),
-            customdata=list(each.words),
-            hovertext=[_plain(word) for word in each.words],
-            hoverinfo="text+name",
-            mode="markers",
-            # Hollow symbols, as a well-aligned word lies on top of its translation.
-            marker={"size": 8, "symbol": ("circle-open", "x-thin-open", "square-open")[at % 3]},
-        )
-        for at, (each, part) in enumerate(zip(languages, parts, strict=True))
-    ]
-    hidden = {"visible": False}
-    return _figure(traces, "", "", xaxis=hidden, yaxis=hidden, legend={"orientation": "h"})
-
-
 def accuracy_by_frequency(bands: Sequence[dict[str, Any]]) -> go.Figure:
     accuracy = np.array([band["p_at_1"] for band in bands])
     low, high = np.array([band["p_at_1_interval"] for band in bands]).T
@@ -103,7 +74,7 @@ def accuracy_by_confidence(confidences: np.ndarray, hits: np.ndarray) -> go.Figu
     line = go.Scatter(
         x=(100 * kept / len(order)).round(1).tolist(),
         y=(100 * hits[order].cumsum()[kept - 1] / kept).round(1).tolist(),
-        hovertext=[f"confidence {value:.2f} or more" for value in confidences[order][kept - 1]],
+        hovertext=[f"confidence {value:.0%} or more" for value in confidences[order][kept - 1]],
     )
     title = "Accuracy of the most confident translations"
     return _figure([line], title, "queries kept (%)", "P@1 (%)", yaxis_range=[0, 102])

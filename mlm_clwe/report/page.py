@@ -1,6 +1,5 @@
 """Gather what a run holds into one HTML page that needs no network."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,11 @@ from mlm_clwe.evaluation.spaces import match_dictionary, open_lexicon, open_pair
 from mlm_clwe.io.files import PathLike, atomic_write, check_new_file
 from mlm_clwe.io.lexicon import Lexicon
 from mlm_clwe.report import figures
-from mlm_clwe.report.examples import example_sentences
+from mlm_clwe.report.entries import gather_entries, gather_examples
+from mlm_clwe.report.trust import what_to_trust
 from mlm_clwe.run.answers import Answers
-from mlm_clwe.run.folder import stored_corpus
 from mlm_clwe.run.layout import LOGS
 from mlm_clwe.run.run import Run, load
-
-_CANDIDATES = 3
 
 
 def write_report(
@@ -30,14 +27,15 @@ def write_report(
     target: str | None = None,
     dictionary: Lexicon | PathLike | None = None,
     examples: bool = False,
-    words: int = 5000,
+    words: int = 20_000,
     map_words: int = 500,
     overwrite: bool = False,
 ) -> Path:
     """Write the page, by default to `report.html` in the run, and return its path.
 
-    The lexicon holds the source's `words` most frequent words, and the map `map_words` of each
-    language. Only with `examples` does a sentence of the corpora enter the page.
+    Each language's `words` most frequent words get an entry, and `map_words` of them shape the
+    map. The source is translated into the target, and every other language into the source.
+    Only with `examples` does a sentence of the corpora enter the page.
     """
     run = load(run)
     path = Path(out or run.folder / "report.html")
@@ -50,16 +48,16 @@ def write_report(
     source, target = run.direction(source, target)
     scores, accuracy = _accuracy(run, source, target, dictionary) if dictionary else (None, [])
 
-    lexicon: dict[str, list[tuple[str, float]]] = {}
-    for entry in run.lexicon(source, target, run[source].words[:words], _CANDIDATES):
-        lexicon.setdefault(entry.source, []).append((entry.target, entry.confidence))
-    best = [candidates[0][0] for candidates in lexicon.values()]
-    sentences = [_examples(run, source, lexicon), _examples(run, target, best)] if examples else []
+    into = {source: target, target: source}
+    into |= {language: source for language in run if language not in into}
+    languages = gather_entries(run, into, words, map_words)
     plots = {
-        "map": [figures.space_map([run[language].head(map_words) for language in run])],
         "accuracy": accuracy,
         "training": figures.training_curves(run.folder / LOGS / "metrics.csv"),
     }
+    hub, *others = run
+    # The pair that was asked for comes first.
+    pairs = {other: run.pair(hub, other) for other in sorted(others, key=list(into).index)}
     environment = Environment(
         loader=PackageLoader(__package__, "assets"), autoescape=True, undefined=StrictUndefined
     )
@@ -70,24 +68,18 @@ def write_report(
         source=source,
         target=target,
         scores=scores,
-        map_words=map_words,
-        plotly=get_plotlyjs(),
-        # Lists of pairs, not objects: a word may be `__proto__` or a numeral, which JS reorders.
-        data={
-            "lexicon": list(lexicon.items()),
-            "examples": [list(each.items()) for each in sentences if each],
-            "plots": {name: [each.to_plotly_json() for each in plots[name]] for name in plots},
-        },
+        pairs=pairs,
+        what_to_trust=what_to_trust,
+        languages=languages,
+        examples=[
+            gather_examples(run, each["code"], each["words"]) for each in languages if examples
+        ],
+        plots={name: [each.to_plotly_json() for each in plots[name]] for name in plots},
+        plotly=get_plotlyjs() if any(plots.values()) else "",
     )
     with atomic_write(path) as file:
         file.write(page)
     return path
-
-
-def _examples(run: Run, language: str, words: Iterable[str]) -> dict[str, list[str]]:
-    """A run that `align` made from vector files has no text."""
-    corpus = stored_corpus(run.folder, language)
-    return example_sentences(corpus, words) if corpus else {}
 
 
 def _accuracy(

@@ -1,73 +1,44 @@
-import html
 import json
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 from mlm_clwe.cli.main import main
-from mlm_clwe.corpus.prepare import prepare_corpora
-from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.report.geometry import WordMap, neighbours
 from mlm_clwe.report.page import write_report
+from mlm_clwe.report.trust import what_to_trust
 from mlm_clwe.run.answers import Answers
-from tests.evaluation.planted import noisy_pair, write_pairs, write_run
-
-MARKUP = ["<script>", "</script><img/src=x/onerror=document.title=1>", "<b>", "<!--", "&amp;"]
-SOURCE = [*MARKUP, "__proto__", "{{7*7}}", *(f"word{n}" for n in range(23))]
-TARGET = ["كلب", "שלום", *(f"كلمة{n}" for n in range(28))]
+from tests.report.words import MARKUP, SOURCE, TARGET
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("report")
-    rng = np.random.default_rng(0)
-    for name, words in (("aa", SOURCE), ("bb", TARGET)):
-        lines = (" ".join(rng.choice(words, 8)) + "\n" for _ in range(100))
-        (folder / name).write_text("".join(lines), encoding="utf-8")
-    sources = {name: folder / name for name in ("aa", "bb")}
-    settings = CorpusSettings(tokeniser="whitespace")
-    corpora = prepare_corpora(sources, settings, folder / "run" / "tokens")
-    (folder / "run" / "logs").mkdir()
-    metrics = "step,loss,perplexity/aa\n1,5.0,\n2,,90\n3,4.0,\n4"
-    (folder / "run" / "logs" / "metrics.csv").write_text(metrics)
-    return write_run(folder / "run", noisy_pair(SOURCE, TARGET, noise=0.1), corpora)
+def data_of(path, name):
+    """The JSON in, or under, the element with this id."""
+    pattern = rf'id="{name}".*?application/json">(.*?)</script>'
+    return json.loads(re.search(pattern, path.read_text(encoding="utf-8"), re.S)[1])
 
 
-@pytest.fixture(scope="module")
-def page(run):
-    gold = write_pairs(run.folder.parent / "gold.tsv", zip(SOURCE[5:], TARGET[5:], strict=True))
-    main(["report", str(run.folder), "--dictionary", gold, "--examples"])
-    return run.folder / "report.html"
+def test_the_page_holds_the_run(report):
+    source, target = data_of(report, "word-data")
+    for own, other, words in ((source, target, TARGET), (target, source, SOURCE)):
+        assert [other["words"][cells[0]] for cells in own["candidates"]] == words
+    text = (report.parents[1] / "aa").read_text("utf-8")
+    assert source["counts"] == [text.split().count(word) for word in SOURCE]
+    assert [figure["data"][0]["y"] for figure in data_of(report, "training")] == [[5, 4], [90]]
+    assert 'id="p_at_1">100.0%' in report.read_text(encoding="utf-8")
+    assert MARKUP[1] not in report.read_text(encoding="utf-8")
 
 
-def data_of(path):
-    text = path.read_text(encoding="utf-8")
-    return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', text, re.S)[1])
-
-
-def test_the_page_holds_the_run(page, run):
-    data, text = data_of(page), page.read_text(encoding="utf-8")
-    best = {word: candidates[0][0] for word, candidates in data["lexicon"]}
-    assert best == dict(zip(SOURCE, TARGET, strict=True))
-    assert "كلب" in dict(data["examples"][1])["كلب"][0]
-    assert [figure["data"][0]["y"] for figure in data["plots"]["training"]] == [[5, 4], [90]]
-    assert 'id="p_at_1">100.0%' in text
-    assert f'class="verdict {run.verdict}"' in text
-    assert f"about {run.pair()['accuracy']}% of common words" in text.partition("<details")[0]
-    assert MARKUP[1] not in text
-
-
-def test_no_sentence_is_quoted_unasked(page, run, tmp_path):
-    sentence = dict(data_of(page)["examples"][1])["كلب"][0]
-    assert sentence in page.read_text(encoding="utf-8")
+def test_no_sentence_is_quoted_unasked(report, run, tmp_path):
+    sentence = data_of(report, "example-data")[1]["sentences"][0]
+    assert sentence in report.read_text(encoding="utf-8")
     private = tmp_path / "private.html"
     main(["report", str(run.folder), "--out", str(private), "--map-words", "1"])
     assert sentence not in private.read_text(encoding="utf-8")
-    assert data_of(private)["examples"] == []
+    assert data_of(private, "example-data") == []
 
 
 def test_pairs_that_the_run_was_told_are_kept_out_of_its_accuracy_curve(run, tmp_path):
@@ -76,31 +47,42 @@ def test_pairs_that_the_run_was_told_are_kept_out_of_its_accuracy_curve(run, tmp
     answers.save(folder)
     gold = Lexicon(list(zip(SOURCE, TARGET, strict=True)))
     page = write_report(folder, dictionary=gold, map_words=1, overwrite=True)
-    assert set(data_of(page)["plots"]["accuracy"][1]["data"][0]["y"]) == {100}
+    assert set(data_of(page, "accuracy")[1]["data"][0]["y"]) == {100}
     assert "a translation for 1 of these queries" in page.read_text(encoding="utf-8")
+    source, target = data_of(page, "word-data")
+    given = source["candidates"][SOURCE.index("word0")][:2]
+    assert given == [target["words"].index("unseen"), 100]
 
 
-def test_a_page_is_not_overwritten_unasked(page, run):
+def test_a_page_is_not_overwritten_unasked(report, run):
     with pytest.raises(ClweError, match="exists already"):
         write_report(run)
     with pytest.raises(ClweError, match="must end in .html"):
         write_report(run, run.folder / "summary.json", overwrite=True)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_in_a_browser_words_stay_text_and_the_search_works(page, tmp_path):
-    command = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={tmp_path}"]
-    command += ["--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]
-    command += [f"{page.as_uri()}#search=%3C"]
-    dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-    shown = dom[dom.index("<main>") : dom.index("</main>")]
+@pytest.mark.parametrize(
+    ("verdict", "accuracy", "start"),
+    [
+        ("failed", 4, "Do not trust"),
+        ("uncertain", 12, "Trust no translation"),
+        ("aligned", 25, "Take these translations as leads"),
+        ("aligned", 70, "Use this as a draft"),
+    ],
+)
+def test_trust_follows_the_verdict(verdict, accuracy, start):
+    sentence = what_to_trust({"verdict": verdict, "accuracy": accuracy, "reason": "why"})
+    assert sentence.startswith(start) and sentence.endswith(": why.")
 
-    entries = re.findall(r'<tr class="entry"><td><bdi>(.*?)</bdi></td><td><bdi>(.*?)<', shown)
-    assert [(html.unescape(a), b) for a, b in entries] == list(
-        zip(MARKUP[:4], TARGET, strict=False)
-    )
-    labels = re.findall(r'<text class="annotation-text".*?">([^<>"]*)</text>', shown)
-    assert {html.unescape(label) for label in labels} == {*MARKUP[:4], *TARGET[:4]}
-    assert shown.count('class="point plotly-customdata"') == len(SOURCE) + len(TARGET)
-    assert re.search(r'<p dir="auto">[^<]*<mark>كلب</mark>', shown)
-    assert "<title>run: mlm-clwe report</title>" in dom
+
+def test_neighbours_go_by_cosine_and_leave_out_the_word():
+    vectors = np.array([[1, 0], [50, 5], [1, 1], [-1, 0.1]])
+    assert neighbours(vectors, 2).tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
+    assert neighbours(vectors[:1], 2).tolist() == [[]]
+
+
+def test_a_word_off_the_map_is_placed_beside_its_likeness(run):
+    word_map = WordMap([run["aa"].head(20)])
+    places = word_map.place(run["bb"].matrix[:20])
+    distances = np.linalg.norm(places[:, None] - word_map.points["aa"], axis=2)
+    assert distances.argmin(axis=1).tolist() == list(range(20))

@@ -1,98 +1,115 @@
-"use strict";
-// Users' words reach the page only as text nodes, and reach Plotly only escaped.
-const PAGE = 50, LABELS = 24;
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const examples = data.examples.map((pairs) => new Map(pairs));
-const search = byId("search");
-let shown = PAGE;
+// What each action of the reader does.
+const MOST_ROWS = 2000; // that a link opens in order to reach its word
+const narrow = matchMedia("(max-width: 959px)");
+const panel = byId("panel"), searchBox = byId("search");
+const drawer = element("tr", [element("td", [], { colSpan: 5 })], { id: "drawer" });
+let found = [], chosen;
 
-function element(tag, children, properties = {}) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
+// Without a choice of the reader's, the panel shows the best match of the search.
+function choose(word) {
+  chosen = word;
+  const unlisted = () => allWords.find((each) => isWhole(each) && !each.hasEntry);
+  const best = () => (found[0]?.relevance < 0 ? found[0] : unlisted() ?? found[0]);
+  const shown = word ?? (searchBox.value.trim() ? best() : undefined);
+  // On a narrow screen, the panel opens under the word's row.
+  const opener = narrow.matches && rowOf.get(word);
+  const home = opener ? drawer.firstChild : byId("side");
+  if (panel.parentNode !== home) home.append(panel);
+  if (opener) opener.after(drawer);
+  else drawer.remove();
+  markRow(shown);
+  showEntry(shown);
+  showOnMap(shown);
 }
 
-// 0 for the word itself, 1 for a word that starts so, 2 for one that contains it.
-function closeness(word, query) {
-  return word === query ? 0 : word.startsWith(query) ? 1 : word.includes(query) ? 2 : Infinity;
+function showResults(word) {
+  const view = readControls(), matches = matching(view.search);
+  found = ordered(filtered(matches, view), view.sort);
+  const place = found.indexOf(word);
+  clearRows();
+  addRows(found, PAGE + (place < MOST_ROWS ? Math.max(place, 0) : 0));
+  showStatus(view, matches.length, found.length);
+  choose(word);
 }
 
-function matching(items, wordsOf, query) {
-  if (!query) return items;
-  // The capital I has another small letter in Turkish and Azerbaijani.
-  const spellings = ["en", "tr"].map((locale) =>
-    query.toLocaleLowerCase(locale).normalize("NFC").replaceAll("i\u0307", "i"));
-  const distances = (word) => spellings.map((spelling) => closeness(word, spelling));
-  return items
-    .map((item) => [Math.min(...wordsOf(item).flatMap(distances)), item])
-    .filter(([distance]) => distance < Infinity)
-    .sort((a, b) => a[0] - b[0])
-    .map(([, item]) => item);
+function bringResultsIntoView() {
+  const first = rowOf.values().next().value ?? byId("status");
+  const isAbove = byId("filters").getBoundingClientRect().top < byId("bar").getBoundingClientRect().bottom - 1;
+  // The visual viewport ends where a phone's keyboard starts.
+  if (isAbove || first.getBoundingClientRect().bottom + 120 > visualViewport.height) byId("workbench").scrollIntoView();
 }
 
-function sentence(text, word) {
-  const tokens = text.split(" ").flatMap((each) => [each === word ? element("mark", [each]) : each, " "]);
-  return element("p", tokens, { dir: "auto" });
+function focusRow(row) {
+  row?.querySelector("a").focus({ preventScroll: true });
+  row?.scrollIntoView({ block: drawer.isConnected ? "start" : "nearest" });
 }
 
-function entryRows([word, [[best, confidence], ...others]], count) {
-  const isolated = (text) => element("bdi", [text]);
-  const cells = [
-    [isolated(word)],
-    [isolated(best)],
-    [element("meter", [], { value: confidence }), confidence.toFixed(2)],
-    others.flatMap(([other], at) => [at ? ", " : "", isolated(other)]),
-  ];
-  const rows = [element("tr", cells.map((cell) => element("td", cell)), { className: "entry" })];
-  if (examples.length) {
-    const sides = [word, best].map((each, side) =>
-      element("div", (examples[side]?.get(each) ?? []).slice(0, count).map((text) => sentence(text, each))));
-    rows.push(element("tr", [element("td", sides, { colSpan: 4 })], { className: "examples" }));
-  }
-  return rows;
+function openEntry(word) {
+  choose(word);
+  writeAddress(word);
 }
 
-function update() {
-  const query = search.value.trim();
-  const entries = matching(data.lexicon, ([word, candidates]) => [word, candidates[0][0]], query);
-  const rows = entries.slice(0, shown).flatMap((entry) => entryRows(entry, query ? 2 : 1));
-  byId("lexicon").replaceChildren(...rows);
-  byId("count").textContent = `${entries.length} of ${data.lexicon.length} words`;
-  byId("more").hidden = entries.length <= shown;
-  labelMap(query, entries.slice(0, LABELS / 2));
+function followAddress() {
+  showResults(readAddress());
+  byId("share").textContent = "Copy link";
+  if (location.hash) bringResultsIntoView();
+  focusRow(rowOf.get(chosen));
 }
 
-// Label the words that match, and the two words of each leading entry.
-function labelMap(query, entries) {
-  const listed = new Set(entries.flatMap(([word, candidates]) => [word, candidates[0][0]]));
-  const found = query ? matching(points, (point) => [point.word], query).slice(0, LABELS) : [];
-  const labelled = new Set([...found, ...points.filter((point) => listed.has(point.word))]);
-  const colours = map.layout.colorway;
-  const annotations = [...labelled].map(({ x, y, label, language }) => ({
-    x, y, text: label, showarrow: false, yshift: language % 2 ? -12 : 12,
-    bgcolor: "rgba(255, 255, 255, 0.75)", font: { color: colours[language % colours.length] },
-  }));
-  Plotly.relayout(map, { annotations });
+function step(from, by) {
+  const place = found.indexOf(from) + by;
+  if (place < 0) return searchBox.focus();
+  if (place >= found.length) return;
+  if (place >= rowOf.size) addRows(found);
+  openEntry(found[place]);
+  focusRow(rowOf.get(found[place]));
 }
 
-for (const [id, figures] of Object.entries(data.plots)) {
-  // All the cells first, so that each plot is drawn at its final width.
-  const cells = figures.map(() => byId(id).appendChild(element("div", [])));
-  figures.forEach((figure, at) => Plotly.newPlot(cells[at], figure.data, figure.layout, {
-    responsive: true, displaylogo: false, modeBarButtons: [["toImage", "pan2d", "zoom2d", "resetScale2d"]],
-  }));
+for (const name of CONTROLS) {
+  byId(name).addEventListener("input", () => {
+    showResults();
+    writeAddress();
+    bringResultsIntoView();
+  });
 }
-const map = byId("map").firstChild;
-const points = data.plots.map[0].data.flatMap((trace, language) =>
-  trace.customdata.map((word, at) => ({ word, language, x: trace.x[at], y: trace.y[at], label: trace.hovertext[at] })));
+searchBox.addEventListener("keydown", (event) => {
+  if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
+  event.preventDefault();
+  step(undefined, 1);
+});
+byId("rows").addEventListener("click", (event) => {
+  const row = event.target.closest(".entry");
+  const isSelectingText = !event.target.closest("a") && !getSelection().isCollapsed;
+  if (!row || event.ctrlKey || event.metaKey || isSelectingText) return;
+  event.preventDefault();
+  openEntry(narrow.matches && row.entry === chosen ? undefined : row.entry);
+  focusRow(row);
+});
+byId("rows").addEventListener("keydown", (event) => {
+  const row = event.target.closest(".entry");
+  if (!row || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
+  event.preventDefault();
+  step(row.entry, event.key === "ArrowDown" ? 1 : -1);
+});
+byId("more").addEventListener("click", () => {
+  const next = found[rowOf.size];
+  addRows(found);
+  focusRow(rowOf.get(next));
+});
+byId("share").addEventListener("click", copyLink);
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === searchBox || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  searchBox.focus();
+  searchBox.select();
+});
+addEventListener("hashchange", followAddress);
+narrow.addEventListener("change", () => choose(chosen));
 
-function find(text) {
-  search.value = text;
-  shown = PAGE;
-  update();
-}
-search.addEventListener("input", () => find(search.value));
-map.on("plotly_click", (event) => find(event.points[0].customdata));
-byId("more").addEventListener("click", () => { shown += PAGE; update(); });
-find(new URLSearchParams(location.hash.slice(1)).get("search") ?? "");
+const [source] = languages, headwords = matching("");
+byId("band").append(...BANDS.map(({ name, range }) => new Option(`${name}: ${range}`, name)));
+byId("bands").append(` From ${source.code} to ${source.into}, `, ...joined(BANDS.map(({ name, range }) => {
+  const view = { from: source.code, band: name }, count = filtered(headwords, view).length;
+  return element("span", [element("a", [`${numeral(count)} ${count === 1 ? "is" : "are"} ${name}`], { href: addressOf(view) }), ` (${range})`]);
+}), ", "), ".");
+followAddress();

@@ -1,0 +1,46 @@
+"""Which words lie near each other, in the space and on a flat map of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
+
+from mlm_clwe.embeddings import Embeddings, unit_rows
+
+SIDE = 10_000  # of the map, so that whole numbers are fine enough
+# The nearest mapped word decides. An even mean would fall between clusters, where nothing is alike.
+_PULLS = np.array([0.94, 0.04, 0.02])
+
+
+def neighbours(vectors: np.ndarray, count: int) -> np.ndarray:
+    """The rows nearest to each row by cosine, the nearest first."""
+    if len(vectors) < 2:
+        return np.zeros((len(vectors), 0), int)
+    return _index(vectors).kneighbors(None, min(count, len(vectors) - 1), return_distance=False)
+
+
+def _index(vectors: np.ndarray) -> NearestNeighbors:
+    return NearestNeighbors(algorithm="brute").fit(unit_rows(vectors))
+
+
+class WordMap:
+    """A t-SNE of some words of each language, on which any other word can be placed."""
+
+    def __init__(self, languages: Sequence[Embeddings]) -> None:
+        self._vectors = unit_rows(np.concatenate([each.matrix for each in languages]))
+        self._points = np.zeros((len(self._vectors), 2))
+        if min(self._vectors.shape) > 1 and np.ptp(self._vectors, axis=0).any():
+            tsne = TSNE(perplexity=min(30, len(self._vectors) / 4), max_iter=500, random_state=0)
+            points = tsne.fit_transform(self._vectors)
+            self._points = SIDE * (points - points.min(axis=0)) / np.ptp(points, axis=0).max()
+        parts = np.split(self._points, np.cumsum([len(each) for each in languages])[:-1])
+        self.points = {each.language: part for each, part in zip(languages, parts, strict=True)}
+
+    def place(self, vectors: np.ndarray) -> np.ndarray:
+        """A point for each vector, beside the mapped word that is nearest to it."""
+        if not len(vectors):
+            return np.zeros((0, 2))
+        pulls = _PULLS[: len(self._points)]
+        near = _index(self._vectors).kneighbors(unit_rows(vectors), len(pulls), False)
+        return np.average(self._points[near], axis=1, weights=pulls)
