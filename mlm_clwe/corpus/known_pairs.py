@@ -12,8 +12,9 @@ from mlm_clwe.corpus.corpus import Vocabulary
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike
+from mlm_clwe.io.guesses import CERTAIN
 from mlm_clwe.io.headwords import Headwords, possible_words
-from mlm_clwe.io.lexicon import CERTAIN, Lexicon, Pair, Side, read_lexicon, show_pairs
+from mlm_clwe.io.lexicon import Lexicon, Pair, Side, read_lexicon, show_pairs
 from mlm_clwe.io.tables import write_csv
 
 logger = logging.getLogger(__name__)

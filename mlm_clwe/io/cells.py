@@ -29,24 +29,26 @@ def is_workbook(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".xlsx"
 
 
-def read_cells(path: PathLike, encoding: str | None = None) -> tuple[Rows, str]:
-    """The rows, and what separates their cells."""
+def read_cells(path: PathLike, encoding: str | None = None) -> tuple[dict[str, Rows], str]:
+    """The rows of each sheet, and what separates their cells. A text file is one nameless sheet."""
     if is_workbook(path):
         return read_workbook(path), "\t"
     lines = _records(read_lines(path, encoding, MAX_ROW_CHARACTERS))
     separator = _find_separator(path, lines.values())
     split = {number: split_cells(line, separator) for number, line in lines.items()}
-    return {number: cells for number, cells in split.items() if any(cells)}, separator
+    return {"": {number: cells for number, cells in split.items() if any(cells)}}, separator
 
 
-def read_workbook(path: PathLike) -> Rows:
-    """The first sheet that holds anything. A formula counts as its stored value."""
+def read_workbook(path: PathLike) -> dict[str, Rows]:
+    """Each sheet that is filled and not hidden, by name. A formula counts as its stored value."""
     from openpyxl import load_workbook
 
     sheets = {}
     try:
         with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):  # of styles
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+                if sheet.sheet_state != "visible":
+                    continue
                 sheet.reset_dimensions()  # some programs store wrong ones
                 cells = enumerate(sheet.iter_rows(values_only=True), 1)
                 rows = {number: list(map(_cell_text, row)) for number, row in cells}
@@ -55,12 +57,7 @@ def read_workbook(path: PathLike) -> Rows:
     except Exception as error:  # zipfile, the XML parser and openpyxl have no common error type
         cause = getattr(error, "strerror", None) or "damaged, locked, or not an Excel workbook"
         raise ClweError(f"{path}: {cause}") from None
-    if len(sheets) > 1:
-        first, *others = sheets
-        logger.warning(
-            "%s: read the sheet %r, and not %s", path, first, ", ".join(map(repr, others))
-        )
-    return next(iter(sheets.values()), {})
+    return sheets
 
 
 def _cell_text(value: object) -> str:

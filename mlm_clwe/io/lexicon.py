@@ -17,16 +17,19 @@ from mlm_clwe.io.entries import (
     without_notes,
     without_punctuation,
 )
-from mlm_clwe.io.files import PathLike
-from mlm_clwe.io.scores import row_chances
-from mlm_clwe.io.word_lists import Fit, read_word_table
+from mlm_clwe.io.files import PathLike, format_suffix
+from mlm_clwe.io.guesses import LIKELY, weigh_guesses
+from mlm_clwe.io.lift import is_lift, read_lift
+from mlm_clwe.io.pair_rows import Fit, PairRows
+from mlm_clwe.io.senses import pair_senses
+from mlm_clwe.io.sheets import read_sheets
+from mlm_clwe.io.toolbox import is_toolbox, read_toolbox
 from mlm_clwe.text.policy import TextPolicy
 
 logger = logging.getLogger(__name__)
 
 MISSING_CAUSES = ("multi_word", "source_missing", "translation_missing", "both_missing")
 MAX_ROW_PAIRS = 1000
-LIKELY, CERTAIN = 0.5, 0.9  # the chances from which a pair teaches, and is given as an answer
 _LISTED = 10
 _TAG_MARKS = set("/:|#_")
 
@@ -67,6 +70,8 @@ class Lexicon:
     """The lines of its file that hold no pair, each with the cause."""
     chances: Mapping[Pair, float] = field(default_factory=dict)
     """Of being right, for the pairs that the file doubts by a score, rank or question mark."""
+    guesses: int = 0
+    """How many meanings of a draft came back unchecked."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", tuple(dict.fromkeys((s, t) for s, t in self.pairs)))
@@ -87,19 +92,28 @@ class Lexicon:
 
     def likely(self) -> "Lexicon":
         """Without the pairs that its own scores or ranks speak against."""
-        if not (unlikely := [pair for pair, chance in self.chances.items() if chance < LIKELY]):
-            return self
-        message = (
-            f"{self.name}: by their score or rank, {len(unlikely):,} of {len(self):,} pairs are "
-            f"not a word's best or have a chance under {LIKELY}, such as {show_pairs(unlikely)}"
-        )
-        advice = "remove the columns of numbers to use every row"
-        if len(unlikely) == len(self):
-            raise ClweError(f"{message}; {advice}")
-        logger.warning("%s. They are left out; %s", message, advice)
         pairs = [pair for pair in self.pairs if self.chances.get(pair, 1) >= LIKELY]
+        if len(pairs) < len(self) or self.guesses:
+            message = self._why_unlikely(pairs)
+            if not pairs:
+                raise ClweError(message)
+            logger.warning("%s", message)
         chances = {pair: self.chances[pair] for pair in pairs if pair in self.chances}
-        return replace(self, pairs=pairs, chances=chances)
+        return replace(self, pairs=pairs, chances=chances, guesses=0)
+
+    def _why_unlikely(self, likely: Sequence[Pair]) -> str:
+        if self.guesses:
+            return (
+                f"{self.name}: {self.guesses:,} meanings are unchecked guesses, so none of them is "
+                f"given as an answer, and the run learns from {len(likely):,} of {len(self):,} "
+                "pairs; to vouch for a guess, delete the note or cell that calls it unchecked"
+            )
+        unlikely = [pair for pair, chance in self.chances.items() if chance < LIKELY]
+        return (
+            f"{self.name}: by their score or rank, {len(unlikely):,} of {len(self):,} pairs are "
+            f"not a word's best or have a chance under {LIKELY}, such as {show_pairs(unlikely)}. "
+            "They are left out; remove the columns of numbers to use every row"
+        )
 
     def match(
         self,
@@ -163,30 +177,29 @@ def read_lexicon(
     languages: Sequence[str] = (),
     sides: Callable[[], Sequence[Side]] | None = None,
 ) -> Lexicon:
-    """Read two columns of words; each sense in a cell such as `run; flee` makes a pair.
+    """Read a LIFT or Toolbox lexicon, or two columns of words. `run; flee` makes two pairs.
 
-    A header that names both `languages` (source, target) decides which column is which. Among
-    more columns without such a header, the vocabularies do; only then is `sides` called for them.
+    A header or language tags that name `languages` (source, target) decide which words are which.
+    Where they leave it open, the vocabularies do; only then is `sides` called for them.
     """
-    table = read_word_table(path, encoding, languages, _fit(sides) if sides else None)
-    scored, unusable = row_chances(table), list(table.unusable)
+    rows, unusable = _read_rows(path, encoding, languages, _fit(sides) if sides else None)
+    guesses = sum(row.unchecked for row in rows)
     chances: dict[Pair, float] = {}
-    for row in table.rows:
+    for row in weigh_guesses(rows):
         firsts, seconds = senses(row.first), senses(row.second)
         if len(firsts) * len(seconds) > MAX_ROW_PAIRS:
             raise ClweError(
-                f"{path}, line {row.line}: {len(firsts)} by {len(seconds)} senses make more than "
+                f"{path}, {row.place}: {len(firsts)} by {len(seconds)} senses make more than "
                 f"the limit of {MAX_ROW_PAIRS:,} pairs in a row"
             )
         pairs = list(product(firsts, seconds))
-        if row.line not in scored:  # in a program's table, `-` is a token like any other
+        if row.chance is None:  # in a program's table, `-` is a token like any other
             pairs = [pair for pair in pairs if not _either(is_placeholder, pair)]
         if not pairs:
-            unusable.append(
-                f"line {row.line}: no translation: {f'{row.first} {row.second}'[:60]!r}"
-            )
+            unusable.append(f"{row.place}: no translation: {f'{row.first} {row.second}'[:60]!r}")
         for pair in pairs:
-            chance = min(scored.get(row.line, 1), LIKELY if _either(is_doubted, pair) else 1)
+            most = LIKELY if _either(is_doubted, pair) else 1
+            chance = most if row.chance is None else min(row.chance, most)
             chances[pair] = max(chance, chances.get(pair, 0))
     for problem in unusable[:_LISTED]:
         logger.warning("%s, %s (skipped)", path, problem)
@@ -195,7 +208,19 @@ def read_lexicon(
     if not chances:
         raise ClweError(f"{path}: holds no word pairs")
     doubted = {pair: chance for pair, chance in chances.items() if chance < 1}
-    return Lexicon(list(chances), str(path), tuple(unusable), doubted)
+    return Lexicon(list(chances), str(path), tuple(unusable), doubted, guesses)
+
+
+def _read_rows(
+    path: PathLike, encoding: str | None, languages: Sequence[str], fit: Fit | None
+) -> PairRows:
+    if format_suffix(path) == ".json":
+        raise ClweError(f"{path}: JSON is not read as a dictionary; use a table, LIFT or SFM")
+    if is_lift(path):
+        return PairRows(pair_senses(path, read_lift(path), languages, fit), [])
+    if is_toolbox(path, encoding):
+        return PairRows(pair_senses(path, read_toolbox(path, encoding), languages, fit), [])
+    return read_sheets(path, encoding, languages, fit)
 
 
 def _either(holds: Callable[[str, str], bool], pair: Pair) -> bool:

@@ -3,8 +3,8 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.io.cells import Rows, read_cells
 from mlm_clwe.io.files import PathLike
 from mlm_clwe.io.language_names import major_names, names_of
+from mlm_clwe.io.pair_rows import Fit
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +26,6 @@ _LABELS = re.compile(
 _LABEL_ENDING = re.compile(r"(?<=\w)[ _-]?(word|term|language|lang)s?$")
 _SIDE_LABELS = (({"source", "src"}, {"target", "tgt", "trg"}), ({"word1"}, {"word2"}))
 _RATING_LABELS = ("score", "rating", "similarity")
-
-Fit = Callable[[list[tuple[str, str]]], float]
-"""How well some (first, second) entries fit the two languages' words."""
 
 
 @dataclass(frozen=True)
@@ -48,23 +46,52 @@ class WordTable:
     rows: list[WordRow]
     unusable: list[str]
     """A description of each row that does not hold two entries."""
+    sheet: str = ""
+    """What goes before a line's number in a message, if the file has several sheets."""
 
 
-def read_word_table(
+def read_word_tables(
     path: PathLike,
     encoding: str | None = None,
     languages: Sequence[str] = (),
     fit: Fit | None = None,
-) -> WordTable:
-    """A header that names both `languages` chooses the columns, in that order.
+) -> list[WordTable]:
+    """Of each sheet that has one. A header that names both `languages` chooses the columns.
 
     Failing that, `fit` chooses among more than two columns of words.
     """
-    rows, separator = read_cells(path, encoding)
+    sheets, separator = read_cells(path, encoding)
     names = [names_of(language) for language in languages if language]
-    header_line, header = _find_header(
-        rows, set().union(*names), re.split("[._-]", Path(path).stem)
-    )
+    hints = re.split("[._-]", Path(path).stem)
+    tables, errors = [], {}
+    for name, rows in sheets.items():
+        sheet = f"sheet {name!r}, " if len(sheets) > 1 else ""
+        place = f"{path}, {sheet}".removesuffix(", ")
+        try:
+            tables.append(replace(_table(place, rows, separator, names, hints, fit), sheet=sheet))
+        except ClweError as error:
+            errors[error] = len(rows)
+    if not tables:
+        raise max(errors, key=errors.__getitem__, default=ClweError(f"{path}: holds no word pairs"))
+    for problem in errors:
+        logger.warning("%s (the sheet is passed over)", problem)
+    return tables
+
+
+def read_word_table(
+    path: PathLike, encoding: str | None = None, languages: Sequence[str] = ()
+) -> WordTable:
+    """The longest of a file's tables."""
+    table, *others = sorted(read_word_tables(path, encoding, languages), key=lambda t: -len(t.rows))
+    if others:
+        logger.warning("%s: only %sthe longest, is read", path, table.sheet)
+    return table
+
+
+def _table(
+    path: str, rows: Rows, separator: str, names: list[set[str]], hints: list[str], fit: Fit | None
+) -> WordTable:
+    header_line, header = _find_header(rows, set().union(*names), hints)
     if header and min(rows) < header_line:
         logger.info(
             "%s, line %d: read as the header, and all above it as a title", path, header_line

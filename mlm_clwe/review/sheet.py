@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.cells import is_workbook, read_workbook
@@ -85,16 +86,24 @@ def _columns(run: Run, place: str, header: list[str]) -> tuple[str, str, list[in
 
 def _rows(path: PathLike, encoding: str | None) -> list[tuple[int, list[str]]]:
     """Line numbers and cells, from the header on."""
-    cells = list(read_workbook(path).items()) if is_workbook(path) else []
-    lines = (
-        [" ".join(row) for _, row in cells]
-        if is_workbook(path)
-        else list(read_lines(path, encoding))
-    )
-    start = next((at for at, line in enumerate(lines) if RIGHT in line.lower()), None)
-    if start is None:
-        raise ClweError(f"{path}: no header with the column `{RIGHT}`; is it a review sheet?")
-    return cells[start:] or list(parse_csv(path, lines, start))
+
+    def header_at(lines: Iterable[str]) -> int | None:
+        return next((at for at, line in enumerate(lines) if RIGHT in line.lower()), None)
+
+    if is_workbook(path):
+        sheets = {
+            name: list(rows.items())[start:]
+            for name, rows in read_workbook(path).items()
+            if (start := header_at(map(" ".join, rows.values()))) is not None
+        }
+        if len(sheets) > 1:
+            names = ", ".join(map(repr, sheets))
+            raise ClweError(f"{path}: {names} are all review sheets; keep one of them")
+        if sheets:
+            return sheets.popitem()[1]
+    elif (start := header_at(lines := list(read_lines(path, encoding)))) is not None:
+        return list(parse_csv(path, lines, start))
+    raise ClweError(f"{path}: no header with the column `{RIGHT}`; is it a review sheet?")
 
 
 def _corrections(cell: str, word: str) -> list[str]:

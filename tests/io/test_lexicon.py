@@ -269,10 +269,43 @@ def test_a_workbook_is_read(tmp_path, caplog):
     book.create_sheet("verbs").append(["flee", "laufen"])
     book.save(path)
     assert read_lexicon(path).pairs == PAIRS
-    assert "not 'verbs'" in caplog.text
+    assert "sheet 'verbs', unlike the others" in caplog.text
     path.write_text("dog,hund")
     with pytest.raises(ClweError, match="list.xlsx: damaged"):
         read_lexicon(path)
+
+
+def workbook(path, sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "old" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_every_sheet_that_pairs_the_languages_is_read(tmp_path, caplog):
+    sheets = {
+        "read me": [["Fill in the other sheets"]],
+        "about": [["author", "Ada"], ["village", "Mbale"]],
+        "old": [["dog", "wort"]],
+        "French": [["dog", "chien"], ["street", "rue"]],
+        "nouns": [*PAIRS[:2], ["cat"]],
+        "more": [["German", "English"], *(pair[::-1] for pair in PAIRS[2:])],
+        "rare": [["English", "German"], ["newt", "molch"]],
+    }
+    lexicon = read_lexicon(workbook(tmp_path / "list.xlsx", sheets), None, ("en", "de"), sides)
+    assert lexicon.pairs == (*PAIRS, ("newt", "molch"))
+    assert lexicon.unusable == ("sheet 'nouns', line 3: no translation: 'cat'",)
+    assert all(f"sheet {name!r}" in caplog.text for name in ("read me", "about", "French"))
+
+
+def test_without_vocabularies_the_header_tells_which_sheets_belong(tmp_path):
+    head = ["word", "gloss"]
+    sheets = {"about": [["author", "Ada"]], "a": [head, *PAIRS[:3]], "b": [head, *PAIRS[3:]]}
+    assert read_lexicon(workbook(tmp_path / "list.xlsx", sheets)).pairs == PAIRS
 
 
 def test_tags_on_the_vectors_words_are_named():

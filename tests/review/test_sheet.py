@@ -72,6 +72,7 @@ def test_a_sheet_saved_as_a_workbook(run, tmp_path):
     book = openpyxl.Workbook()
     for row in csv.reader(SHEET.splitlines()):
         book.active.append(row)
+    book.create_sheet("read me", 0).append(["Please answer on the next sheet"])
     book.save(tmp_path / "sheet.xlsx")
     assert read_review_sheet(run, tmp_path / "sheet.xlsx").between("en", "de") == ANSWERS
 
