@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from mlm_clwe.corpus.corpus import Corpus as Corpus
     from mlm_clwe.corpus.prepare import read_corpora as read_corpora
     from mlm_clwe.corpus.settings import CorpusSettings as CorpusSettings
+    from mlm_clwe.dictionary.draft import draft_dictionary as draft_dictionary
+    from mlm_clwe.dictionary.entries import Draft as Draft
+    from mlm_clwe.dictionary.output import write_dictionary as write_dictionary
     from mlm_clwe.embeddings import Embeddings as Embeddings
     from mlm_clwe.errors import ClweError as ClweError
     from mlm_clwe.evaluation.geometry import geometry as geometry
@@ -63,6 +66,7 @@ _MODULE_OF = {
     "Corpus": "corpus.corpus",
     "CorpusDataModule": "lm.data",
     "CorpusSettings": "corpus.settings",
+    "Draft": "dictionary.entries",
     "Embeddings": "embeddings",
     "JointLanguageModel": "lm.module",
     "LMFeatures": "refine.features",
@@ -83,6 +87,7 @@ _MODULE_OF = {
     "build_config": "config",
     "classification_transfer": "sentences.transfer",
     "compare": "comparison.compare",
+    "draft_dictionary": "dictionary.draft",
     "embed": "sentences.embedding",
     "evaluate": "evaluation.translation",
     "evaluate_lexicon": "evaluation.translation",
@@ -102,6 +107,7 @@ _MODULE_OF = {
     "train": "pipeline.train",
     "train_lstm": "method",
     "word_similarity": "evaluation.similarity",
+    "write_dictionary": "dictionary.output",
     "write_report": "report.page",
     "write_review_sheet": "review.sheet",
     "write_vectors": "io.vector_files",

@@ -1,7 +1,6 @@
-"""`mlm-clwe translate`: candidates for some words, or the whole lexicon. Never imports torch."""
+"""`mlm-clwe translate`: candidates for some words, or a draft dictionary. Never imports torch."""
 
 import argparse
-import json
 import logging
 import os
 import sys
@@ -12,12 +11,12 @@ from typing import TYPE_CHECKING
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction
 from mlm_clwe.errors import ClweError
-from mlm_clwe.io.files import atomic_write, check_new_file, decode_lines
+from mlm_clwe.io.files import decode_lines
 
 if TYPE_CHECKING:
-    from mlm_clwe.run.run import Run, Translation
+    from mlm_clwe.run.run import Run
 
-FORMATS = ("table", "tsv", "csv", "json")
+FORMATS = ("table", "tsv", "csv", "json", "lift", "sfm")
 _MOSTLY_RIGHT = 50  # per cent
 
 logger = logging.getLogger(__name__)
@@ -33,7 +32,17 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("words", metavar="WORD", nargs="*", help="words to look up (default: standard input)")
     add_direction(parser)
     add("--all", action="store_true", help="translate every word, the most frequent first")
-    add("--top", type=int, metavar="N", help="candidates for each word (default: 5; 1 with --all)")
+    add("--entries", action="store_true", help="one entry for each headword, as in LIFT and SFM")
+    add(
+        "--examples",
+        type=int,
+        nargs="?",
+        const=2,
+        default=0,
+        metavar="N",
+        help="quote N sentences of your text in each entry (without N: 2)",
+    )
+    add("--top", type=int, metavar="N", help="candidates (default: 5; --all: 1; in an entry: 3)")
     add("--min-confidence", type=float, default=0.0, metavar="P", help="from 0 (default) to 1")
     add("--format", choices=FORMATS, help="default: by the suffix of --out; tsv with --all")
     add("--out", type=Path, metavar="FILE", help="a new file to write (default: standard output)")
@@ -41,24 +50,15 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
     if options.all and options.words:
         parser.error("give words or --all, not both")
-    if options.top is None:
-        options.top = 1 if options.all else 5
     if options.out:
-        _check_out(options.out, options.format)
-    if options.format is None:
-        suffix = options.out.suffix[1:].lower() if options.out else ""
-        plain = "tsv" if options.all or options.out else "table"
-        options.format = suffix if suffix in FORMATS else plain
+        from mlm_clwe.dictionary.output import output_format
+
+        options.format = output_format(options.out, options.format)
+    options.format = options.format or ("tsv" if options.all else "table")
+    options.entries = options.entries or options.examples or options.format in ("lift", "sfm")
+    if options.entries and not options.all:
+        parser.error("a dictionary's entries, and so LIFT, SFM and --examples, need --all")
     return options
-
-
-def _check_out(path: Path, named_format: str | None) -> None:
-    from mlm_clwe.io.tables import TABLE_SUFFIXES, check_new_table
-
-    if named_format:
-        check_new_file(path)
-    else:
-        check_new_table(path, (*TABLE_SUFFIXES, ".json"))
 
 
 def _read_words(options: argparse.Namespace) -> list[str]:
@@ -82,37 +82,45 @@ def _warn(run: "Run", source: str, target: str, words: Sequence[str]) -> None:
         logger.warning("Nothing in %s is spelt like: %s", source, ", ".join(map(repr, blank[:20])))
 
 
-def _render(entries: Sequence["Translation"], fields: Sequence[str], style: str) -> str:
-    if style == "json":
-        objects = (json.dumps(entry._asdict(), ensure_ascii=False) for entry in entries)
-        return "[" + ",\n ".join(objects) + "]\n"
+def _entries(run: "Run", options: argparse.Namespace) -> tuple[str, str]:
+    """The output, and what it holds."""
+    from mlm_clwe.dictionary.draft import MEANINGS, draft_dictionary
+    from mlm_clwe.dictionary.output import format_draft
 
-    from mlm_clwe.io.tables import format_csv, format_table
+    top = MEANINGS if options.top is None else options.top
+    direction = options.source, options.target
+    draft = draft_dictionary(run, *direction, top, options.min_confidence, options.examples)
+    return format_draft(draft, options.format), f"{len(draft.entries)} entries"
 
-    if style == "table":
-        rows = [
-            (*e[:3], f"{e.confidence:.2f}", f"{e.cosine:.2f}", "unseen" * e.unseen) for e in entries
-        ]
-        return format_table([*fields[:-1], ""], rows)
-    cells = [(*entry[:-1], int(entry.unseen)) for entry in entries]
-    return format_csv(fields, cells, "\t" if style == "tsv" else ",")
+
+def _translations(
+    run: "Run", options: argparse.Namespace, words: Sequence[str] | None
+) -> tuple[str, str]:
+    from mlm_clwe.dictionary.output import format_translations
+
+    top = (1 if options.all else 5) if options.top is None else options.top
+    found = list(run.lexicon(options.source, options.target, words, top, options.min_confidence))
+    more = {}
+    if options.all:
+        from mlm_clwe.dictionary.draft import form_columns
+
+        more = form_columns(run, options.source, found)
+    return format_translations(found, options.format, more), f"{len(found)} translations"
 
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
 
-    from mlm_clwe.run.run import Translation, load
+    from mlm_clwe.dictionary.output import write_output
+    from mlm_clwe.run.run import load
 
     run = load(options.run)
-    source, target = run.direction(options.source, options.target)
+    options.source, options.target = run.direction(options.source, options.target)
     words = None if options.all else _read_words(options)
-    entries = list(run.lexicon(source, target, words, options.top, options.min_confidence))
-    _warn(run, source, target, words or [])
-    text = _render(entries, Translation._fields, options.format)
+    text, held = _entries(run, options) if options.entries else _translations(run, options, words)
+    _warn(run, options.source, options.target, words or [])
     if options.out is None:
         sys.stdout.write(text)
         return
-    with atomic_write(options.out) as file:
-        # Without a BOM, Excel reads a CSV file in the machine's legacy encoding.
-        file.write("\ufeff" * (options.format == "csv") + text)
-    logger.info("Wrote %d translations to %s", len(entries), options.out)
+    write_output(options.out, text, options.format)
+    logger.info("Wrote %s to %s", held, options.out)

@@ -32,6 +32,13 @@ class Translation(NamedTuple):
     """The source word has no vector of its own, and got one from its spelling."""
 
 
+def check_limits(top: int, min_confidence: float) -> None:
+    if top < 1:
+        raise ClweError(f"the number of candidates must be 1 or more, not {top}")
+    if not 0 <= min_confidence <= 1:
+        raise ClweError(f"a confidence lies between 0 and 1; {min_confidence:g} does not")
+
+
 def _read_summary(folder: Path) -> dict[str, Any]:
     path = folder / SUMMARY
     if not path.is_file():
@@ -128,10 +135,7 @@ class Run:
         min_confidence: float = 0.0,
     ) -> Iterator[Translation]:
         """Translate `words`, by default the whole vocabulary from its most frequent word down."""
-        if top < 1:
-            raise ClweError(f"the number of candidates must be 1 or more, not {top}")
-        if not 0 <= min_confidence <= 1:
-            raise ClweError(f"a confidence lies between 0 and 1; {min_confidence:g} does not")
+        check_limits(top, min_confidence)
         source, target = self.direction(source, target)
         found = self._translations(source, target, words, top)
         return (entry for entry in found if entry.confidence >= min_confidence)

@@ -82,7 +82,7 @@ def test_bad_requests_get_one_line(folder, tmp_path, monkeypatch, capsys):
         ([], "--all"),
         (["dog", "--to", "fr"], "no language 'fr'"),
         (["--all", "--out", str(tmp_path / "edited.tsv")], "exists already"),
-        (["--all", "--out", str(tmp_path / "draft.lift")], ".lift files cannot be written"),
+        (["--all", "--out", str(tmp_path / "draft.xml")], ".xml files cannot be written"),
     ]:
         with pytest.raises(SystemExit, match="1"):
             main(["translate", folder, *arguments])

@@ -1,0 +1,1 @@
+"""A draft dictionary: forms under headwords, with their meanings. Never imports torch."""
