@@ -3,18 +3,20 @@
     python scripts/benchmark_report.py                # made-up words, 50,000 entries, examples
     python scripts/benchmark_report.py --page report.html
 
-Each time ends when the browser has painted the result. Needs Playwright.
+Each time ends when the browser has painted the result. CPU is that of the page's own thread,
+which a busy machine changes less. Needs Playwright.
 """
 
 import argparse
 import random
 import shutil
-import statistics
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from tabulate import tabulate
 
 import mlm_clwe as clwe
 from mlm_clwe.corpus.prepare import prepare_corpora
@@ -22,12 +24,14 @@ from mlm_clwe.corpus.settings import CorpusSettings
 from mlm_clwe.run.write import write_results
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser
+    from playwright.sync_api import Browser, Page
 
 # Accents and another script, as such words cost the search most.
 LETTERS = {"aa": ("bdgklmnŋprsştv", "aeiouäéɔ"), "bb": ("бвгдзклмнпрст", "аеиоуыя")}
 PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
 OPENED = f"async () => {{ {PAINTED} return performance.now(); }}"
+SAMPLE = """seed => Array.from({ length: 10 }, (_, at) =>
+    entries[(seed + Math.floor(at * entries.length / 10)) % entries.length].text)"""
 CHANGE = f"""async ([id, value]) => {{
     const control = document.getElementById(id), start = performance.now();
     control.value = value;
@@ -62,28 +66,42 @@ def made_up_page(folder: Path, entries: int) -> Path:
     return clwe.write_report(run, words=count, examples=True)
 
 
+def visit(page: "Page", path: Path, seed: int) -> Iterator[tuple[str, float]]:
+    """Each action's kind and its milliseconds, as soon as it has ended."""
+    page.goto(path.resolve().as_uri())
+    yield "open", page.evaluate(OPENED)
+    words = page.evaluate(SAMPLE, seed)
+    changes = {
+        "search: a word": [("search", word) for word in words],
+        "search: one letter": [("search", word[0]) for word in words],
+        "search: a missing word": [("search", word[1:] + "qx") for word in words],
+        "clear, sort": [("search", ""), ("sort", "doubtful"), ("sort", "rare")],
+    }
+    for kind, each in changes.items():
+        for change in each:
+            yield kind, page.evaluate(CHANGE, list(change))
+
+
 def measure(browser: "Browser", path: Path, visits: int) -> None:
-    times: dict[str, list[float]] = {}
-    for visit in range(visits):
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.goto(path.resolve().as_uri())
-        times.setdefault("open", []).append(page.evaluate(OPENED))
-        entries = page.evaluate("entries.map(entry => entry.text).join(' ')").split()
-        words = random.Random(visit).sample(entries, 10)
-        changes = {
-            "search: a word": [("search", word) for word in words],
-            "search: one letter": [("search", word[0]) for word in words],
-            "search: a missing word": [("search", word[1:] + "qx") for word in words],
-            "clear, sort": [("search", ""), ("sort", "doubtful"), ("sort", "rare")],
-        }
-        for name, each in changes.items():
-            times.setdefault(name, []).extend(page.evaluate(CHANGE, list(one)) for one in each)
+    times: dict[str, list[tuple[float, float]]] = {}
+    for seed in range(visits):
+        page, used = browser.new_page(viewport={"width": 1280, "height": 800}), 0.0
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        for kind, elapsed in visit(page, path, seed):
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            total = next(1000 * each["value"] for each in metrics if each["name"] == "ThreadTime")
+            times.setdefault(kind, []).append((elapsed, total - used))
+            used = total
+        entries = page.evaluate("entries.length")
         page.close()
-    megabytes = path.stat().st_size / 1e6
-    print(f"{len(entries):,} entries, {megabytes:.1f} MB, Chromium {browser.version}")
-    print(f"{'milliseconds':<24}{'median':>8}{'slowest':>8}{'of':>4}")
-    for name, each in times.items():
-        print(f"{name:<24}{statistics.median(each):8.0f}{max(each):8.0f}{len(each):4}")
+    print(f"{entries:,} entries, {path.stat().st_size / 1e6:.1f} MB, Chromium {browser.version}")
+    rows = [
+        [kind, len(each), *np.median(each, axis=0), *np.max(each, axis=0)]
+        for kind, each in times.items()
+    ]
+    headers = ["ms", "times", "median", "median CPU", "slowest", "slowest CPU"]
+    print(tabulate(rows, headers, floatfmt=".0f"))
 
 
 def main() -> None:

@@ -144,7 +144,7 @@ def test_a_missing_word_is_named_with_near_spellings(page):
 
 
 def test_results_come_into_view(page):
-    page.evaluate("scrollTo(0, 1200)")
+    page.evaluate("scrollTo(0, 700)")
     assert not is_in_view(page, ".entry")
     search(page, "word")
     assert is_in_view(page, ".entry")
@@ -252,13 +252,13 @@ def test_entries_are_sorted_and_filtered(visit, three_languages):
         "rare": words[::-1],
     }.items():
         page.select_option("#sort", order)
-        assert texts(page, HEADWORDS) == expected[:50]
+        assert texts(page, HEADWORDS) == expected[:30]
     page.click("#more")
-    assert texts(page, HEADWORDS) == words[::-1][:100]
+    assert texts(page, HEADWORDS) == words[::-1][:60]
     page.select_option("#band", "doubtful")
     page.select_option("#top", "100")
     doubtful = [word for word in words[:100] if percent[word] < 30]
-    assert 0 < len(doubtful) < 100 and texts(page, HEADWORDS) == doubtful[::-1][:50]
+    assert 0 < len(doubtful) < 100 and texts(page, HEADWORDS) == doubtful[::-1][:30]
     search(page, max(words, key=percent.get))
     assert "the filters hide" in page.inner_text("#tally")
 

@@ -1,8 +1,7 @@
 // All that the page knows of one word.
-let examples; // parsed when first needed, as they can be most of the file
+const examples = JSON.parse(byId("example-data").textContent);
 
 function sentences(word) {
-  examples ??= JSON.parse(byId("example-data").textContent);
   const own = examples[word.language.number];
   return (own?.uses[word.row] ?? []).map((number) => {
     const tokens = own.sentences[number].split(" ")

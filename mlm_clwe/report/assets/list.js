@@ -1,5 +1,5 @@
 // The table of entries, and the lines above it that say what was found.
-const PAGE = 50;
+const PAGE = 30;
 const rowOf = new Map();
 
 function confidenceBadge(confidence) {
@@ -60,11 +60,9 @@ function missingWord(query) {
 
 function showStatus(view, matches, shown) {
   const { search } = view, tally = [counted(shown, "entry", "entries")];
-  const isMissing = search && !allWords.some(isWhole);
+  const isMissing = search && !hasMatch(MATCH.exact) && !hasMatch(MATCH.loose);
   if (isMissing && shown) tally.push(" with it inside a word");
-  if (search && !isMissing && !allWords.some((word) => word.match === MATCH.exact)) {
-    tally.push(", though no word is spelt exactly so");
-  }
+  if (search && !isMissing && !hasMatch(MATCH.exact)) tally.push(", though no word is spelt exactly so");
   if (matches > shown) {
     const href = addressOf({ search, sort: view.sort });
     tally.push(`; the filters hide ${numeral(matches - shown)}. `, element("a", ["Show all"], { href }));

@@ -8,7 +8,7 @@ let found = [], chosen;
 // Without a choice of the reader's, the panel shows the best match of the search.
 function choose(word) {
   chosen = word;
-  const unlisted = () => allWords.find((each) => isWhole(each) && !each.hasEntry);
+  const unlisted = () => wordsWithoutEntry.find(isWhole);
   const best = () => (found[0]?.relevance < 0 ? found[0] : unlisted() ?? found[0]);
   const shown = word ?? (searchBox.value.trim() ? best() : undefined);
   // On a narrow screen, the panel opens under the word's row.

@@ -1,5 +1,6 @@
 // Finding, filtering and ordering entries.
 const MATCH = { exact: 0, loose: 1, start: 2, inside: 3, none: 4 };
+const TIER = 200; // of relevance: more than any confidence
 const SUGGESTIONS = 8;
 const alphabet = new Intl.Collator().compare;
 const ORDERS = new Map([
@@ -13,26 +14,29 @@ const ORDERS = new Map([
 const isWhole = (word) => word.match <= MATCH.loose;
 
 function markMatches(query) {
-  const exact = query.toLowerCase().normalize("NFC"), bare = withoutAccents(query);
-  for (const word of allWords) {
-    const at = query ? word.bare.indexOf(bare) : -1;
-    word.match = !query ? MATCH.none
-      : word.text === exact || word.text === query ? MATCH.exact
-      : word.bare === bare || word.latin === bare ? MATCH.loose
-      : at === 0 || word.latin.startsWith(bare) ? MATCH.start
-      : at > 0 ? MATCH.inside : MATCH.none;
+  const exact = query.toLowerCase().normalize("NFC"), bare = withoutAccents(query), tryLatin = PLAIN.test(bare);
+  function match(word) {
+    const at = word.bare.indexOf(bare);
+    if (at === 0 && word.bare.length === bare.length) {
+      return word.text === exact || word.text === query ? MATCH.exact : MATCH.loose;
+    }
+    if (tryLatin && word.latin.startsWith(bare)) return word.latin === bare ? MATCH.loose : MATCH.start;
+    return at === 0 ? MATCH.start : at > 0 ? MATCH.inside : MATCH.none;
+  }
+  for (const { words, matches } of languages) {
+    if (query) words.forEach((word, row) => { matches[row] = match(word); });
+    else matches.fill(MATCH.none);
   }
 }
 
+const hasMatch = (match) => languages.some(({ matches }) => matches.includes(match));
+
 // Lower is better: the word itself, the entries that offer it (the surest first), then parts of words.
-function relevance(entry) {
-  if (isWhole(entry)) return entry.match - 2;
-  let best = entry.match < MATCH.none ? entry.match : Infinity;
-  const cells = entry.language.candidates[entry.row], targets = entry.language.target.words;
-  for (let at = 0; at < cells.length; at += 2) {
-    const { match } = targets[cells[at]];
-    if (match < MATCH.none) best = Math.min(best, match + 0.9 - cells[at + 1] / 200);
-  }
+function relevance({ row, language }) {
+  const own = language.matches[row], cells = language.candidates[row], { matches } = language.target;
+  if (own <= MATCH.loose) return own - MATCH.start;
+  let best = own * TIER;
+  for (let at = 0; at < cells.length; at += 2) best = Math.min(best, (matches[cells[at]] + 1) * TIER - 1 - cells[at + 1]);
   return best;
 }
 
@@ -41,7 +45,7 @@ function matching(query) {
   markMatches(query);
   return entries.filter((entry) => {
     entry.relevance = query ? relevance(entry) : 0;
-    return query ? entry.relevance < Infinity : entry.hasLetters;
+    return query ? entry.relevance < MATCH.none * TIER : entry.hasLetters;
   });
 }
 
@@ -52,8 +56,8 @@ function filtered(found, { from, band, top }) {
 
 function ordered(found, sort) {
   // Collating is slow, so it is done once, and only if asked for.
-  if (sort === "alphabet" && entries[0].place === undefined) {
-    [...entries].sort((a, b) => alphabet(a.text, b.text)).forEach((entry, place) => { entry.place = place; });
+  if (sort === "alphabet" && !entries[0].place) {
+    [...entries].sort((a, b) => alphabet(a.text, b.text)).forEach((entry, at) => { entry.place = at + 1; });
   }
   return found.sort(ORDERS.get(sort));
 }

@@ -18,10 +18,11 @@ class Word {
     this.hasLetters = /\p{L}/u.test(text);
     this.hasEntry = row < language.candidates.length;
     this.confidence = language.candidates[row]?.[1] ?? 0;
-    this.match = this.relevance = 0; // set by each search
+    this.relevance = this.place = 0; // set by the search
   }
 
   get id() { return `${this.language.code}:${this.text}`; }
+  get match() { return this.language.matches[this.row]; }
   get count() { return this.language.counts[this.row]; }
   get x() { return this.language.places[2 * this.row]; }
   get y() { return this.language.places[2 * this.row + 1]; }
@@ -41,11 +42,13 @@ const languageOf = (code) => languages.find((language) => language.code === code
 languages.forEach((language, number) => {
   Object.assign(language, {
     number, colour: `colour-${number % COLOURS}`, target: languageOf(language.into), letters: new Map(language.latin),
+    matches: new Uint8Array(language.words.length), // packed, as a search reads them for every candidate
   });
   language.words = language.words.map((text, row) => new Word(text, row, language));
 });
 const allWords = [].concat(...languages.map((language) => language.words));
 const entries = allWords.filter((word) => word.hasEntry);
+const wordsWithoutEntry = allWords.filter((word) => !word.hasEntry);
 
 function wordWithId(id) {
   const colon = id.indexOf(":"), text = id.slice(colon + 1);
