@@ -1,5 +1,6 @@
 """The words of the page, each with its translations, neighbours, count and place on the map."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from mlm_clwe.report.examples import example_sentences
 from mlm_clwe.report.geometry import WordMap, neighbours
 from mlm_clwe.run.folder import stored_corpus
 from mlm_clwe.run.run import Run
+
+logger = logging.getLogger(__name__)
 
 CANDIDATES, NEIGHBOURS = 5, 6
 
@@ -58,6 +61,7 @@ def _candidates(
 ) -> list[list[int]]:
     """For each word, a row and a confidence in per cent, by turns. New words join `rows`."""
     found: dict[str, list[int]] = {word: [] for word in run[source].words[:words]}
+    logger.info("Translating %s %s words", f"{len(found):,}", source)
     for entry in run.lexicon(source, target, list(found), CANDIDATES):
         row = rows[target].setdefault(entry.target, len(rows[target]))
         found[entry.source] += [row, round(100 * entry.confidence)]

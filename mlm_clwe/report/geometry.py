@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from sklearn.manifold import TSNE
-from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
 
 from mlm_clwe.embeddings import Embeddings, unit_rows
+from mlm_clwe.run.lookup import BLOCK_SCORES, best_columns
 
 SIDE = 10_000  # of the map, so that whole numbers are fine enough
 # The nearest mapped word decides. An even mean would fall between clusters, where nothing is alike.
@@ -15,13 +16,16 @@ _PULLS = np.array([0.94, 0.04, 0.02])
 
 def neighbours(vectors: np.ndarray, count: int) -> np.ndarray:
     """The rows nearest to each row by cosine, the nearest first."""
-    if len(vectors) < 2:
-        return np.zeros((len(vectors), 0), int)
-    return _index(vectors).kneighbors(None, min(count, len(vectors) - 1), return_distance=False)
+    near = _nearest(vectors, vectors, count + 1)
+    # A row is not always its own nearest: it may be zero, or have a twin.
+    own_last = np.argsort(near == np.arange(len(near))[:, None], kind="stable")
+    return np.take_along_axis(near, own_last[:, :-1], axis=1)
 
 
-def _index(vectors: np.ndarray) -> NearestNeighbors:
-    return NearestNeighbors(algorithm="brute").fit(unit_rows(vectors))
+def _nearest(queries: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+    opposite = -unit_rows(keys).T
+    blocks = gen_batches(len(queries), BLOCK_SCORES // len(keys) + 1)
+    return np.concatenate([best_columns(queries[block] @ opposite, count) for block in blocks])
 
 
 class WordMap:
@@ -42,5 +46,5 @@ class WordMap:
         if not len(vectors):
             return np.zeros((0, 2))
         pulls = _PULLS[: len(self._points)]
-        near = _index(self._vectors).kneighbors(unit_rows(vectors), len(pulls), False)
+        near = _nearest(vectors, self._vectors, len(pulls))
         return np.average(self._points[near], axis=1, weights=pulls)

@@ -18,5 +18,5 @@ def what_to_trust(pair: Mapping[str, Any]) -> str:
     if "accuracy" not in pair:  # version 0.1.0 gave its reason in points
         return f"{use}. For an estimate of how many are right, train or align this run again."
     if pair["accuracy"] >= _MOSTLY_RIGHT:
-        use = "Use this as a draft dictionary, and check its doubtful entries"
+        use = "Use the likely entries as a draft dictionary, and check the rest"
     return f"{use}: {pair['reason']}."

@@ -147,7 +147,7 @@ def test_results_come_into_view(page):
     page.evaluate("scrollTo(0, 700)")
     assert not is_in_view(page, ".entry")
     search(page, "word")
-    assert is_in_view(page, ".entry")
+    assert is_in_view(page, ".entry") and is_in_view(page, "#map")
 
 
 def test_a_link_restores_the_view(page):

@@ -67,7 +67,7 @@ def test_a_page_is_not_overwritten_unasked(report, run):
         ("failed", 4, "Do not trust"),
         ("uncertain", 12, "Trust no translation"),
         ("aligned", 25, "Take these translations as leads"),
-        ("aligned", 70, "Use this as a draft"),
+        ("aligned", 70, "Use the likely entries"),
     ],
 )
 def test_trust_follows_the_verdict(verdict, accuracy, start):
@@ -78,6 +78,7 @@ def test_trust_follows_the_verdict(verdict, accuracy, start):
 def test_neighbours_go_by_cosine_and_leave_out_the_word():
     vectors = np.array([[1, 0], [50, 5], [1, 1], [-1, 0.1]])
     assert neighbours(vectors, 2).tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
+    assert neighbours(np.ones((3, 2)), 2).tolist() == [[1, 2], [0, 2], [0, 1]]
     assert neighbours(vectors[:1], 2).tolist() == [[]]
 
 

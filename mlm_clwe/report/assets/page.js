@@ -1,5 +1,6 @@
 // What each action of the reader does.
 const MOST_ROWS = 2000; // that a link opens in order to reach its word
+const ROOM_FOR_ROWS = 120; // pixels under the first result
 const narrow = matchMedia("(max-width: 959px)");
 const panel = byId("panel"), searchBox = byId("search");
 const drawer = element("tr", [element("td", [], { colSpan: 5 })], { id: "drawer" });
@@ -35,8 +36,9 @@ function showResults(word) {
 function bringResultsIntoView() {
   const first = rowOf.values().next().value ?? byId("status");
   const isAbove = byId("filters").getBoundingClientRect().top < byId("bar").getBoundingClientRect().bottom - 1;
+  const end = (featured.size && !narrow.matches ? mapBox : first).getBoundingClientRect().bottom;
   // The visual viewport ends where a phone's keyboard starts.
-  if (isAbove || first.getBoundingClientRect().bottom + 120 > visualViewport.height) byId("workbench").scrollIntoView();
+  if (isAbove || end + (narrow.matches ? ROOM_FOR_ROWS : 0) > visualViewport.height) byId("workbench").scrollIntoView();
 }
 
 function focusRow(row) {
