@@ -10,7 +10,7 @@ from mlm_clwe.corpus.settings import CorpusSettings
 from tests.evaluation.planted import noisy_pair, write_pairs, write_run
 from tests.report.words import SOURCE, TARGET
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")
@@ -48,4 +48,4 @@ def browser():
     except ImportError:
         give_up("needs the Python package playwright")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
