@@ -73,11 +73,12 @@ def _wanted(
     """Each side's best translations, by the vectors and the links together."""
     hubness = penalties(vectors[0], vectors[1])
     counts = count_links(pair, settings, _prior(vectors, hubness, settings.prior_temperature))
-    forms = [Forms(corpus, counting) for corpus in pair]
+    tables = counts, counts.T.tocsr()
+    forms = [Forms(corpus, links, counting) for corpus, links in zip(pair, tables, strict=True)]
     share = max(corpus.parallel_share for corpus in pair)
 
-    def best(own: int, other: int, counts: Sparse) -> Matches:
-        links = LinkScores(counts, forms[own], forms[other], share, settings)
+    def best(own: int, other: int) -> Matches:
+        links = LinkScores(tables[own], forms[own], forms[other], share, settings)
         to_csls = scaling(hubness[own], hubness[other])
 
         def adjust(scores: Tensor, rows: slice, columns: slice) -> None:
@@ -86,7 +87,7 @@ def _wanted(
 
         return top_k(vectors[own], vectors[other], CANDIDATES, adjust)
 
-    return [best(0, 1, counts), best(1, 0, counts.T.tocsr())]
+    return [best(0, 1), best(1, 0)]
 
 
 def _prior(vectors: Sequence[Tensor], hubness: Sequence[Tensor], temperature: float) -> Prior:

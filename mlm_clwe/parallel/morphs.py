@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from mlm_clwe.anchors.spelling import stem_letters
 from mlm_clwe.anchors.stems import numbered
@@ -13,6 +14,7 @@ from mlm_clwe.tensors import Sparse
 
 _SINGLE_USE, _RECURRENCE_WEIGHT = 0.9, 0.5
 _LONGEST_STEM = 20
+_LEAST_LINKS, _USUAL_PAIRS = 0.1, 3
 
 
 def _cores(spelt: Sequence[str], letters: int) -> list[str]:
@@ -38,17 +40,43 @@ def stem_classes(words: Sequence[str], settings: ParallelSettings) -> list[np.nd
     return [numbered([*stems, ""])[0] for stems in guesses]
 
 
-def containment(spelt: Sequence[str], size: int) -> Sparse:
-    """[words, the first `size`]: the share of a word that another makes up, standing inside it."""
-    holders: dict[str, list[int]] = {}
-    for stem, letters in enumerate(spelt[:size]):
-        holders.setdefault(letters, []).append(stem)
-    found = [
-        (word, stem, length / len(letters))
-        for word, letters in enumerate(spelt)
-        for length in {*range(2, min(len(letters), _LONGEST_STEM)), len(letters)}
-        for start in range(len(letters) - length + 1)
-        for stem in holders.get(letters[start : start + length], ())
-    ]
-    words, stems, shares = zip(*found, strict=True)
-    return Sparse((shares, (words, stems)), shape=(len(spelt), size), dtype=np.float32)
+class Nesting:
+    """Every way in which one of the first `size` words, the stem, stands inside a word."""
+
+    def __init__(self, spelt: Sequence[str], size: int) -> None:
+        holders: dict[str, list[int]] = {}
+        for stem, letters in enumerate(spelt[:size]):
+            holders.setdefault(letters, []).append(stem)
+        found = [
+            (word, stem, length / len(letters), f"{letters[:start]} {letters[start + length :]}")
+            for word, letters in enumerate(spelt)
+            for length in {*range(2, min(len(letters), _LONGEST_STEM)), len(letters)}
+            for start in range(len(letters) - length + 1)
+            for stem in holders.get(letters[start : start + length], ())
+        ]
+        words, stems, shares, affixes = zip(*found, strict=True)
+        self._words, self._stems, self._shares = np.array(words), np.array(stems), np.array(shares)
+        self._affixes, self._shape = numbered(affixes)[0], (len(spelt), size)
+
+    def containment(self) -> Sparse:
+        """[words, stems]: the share of a word that a stem makes up."""
+        entries = self._shares, (self._words, self._stems)
+        return Sparse(entries, shape=self._shape, dtype=np.float32)
+
+    def inflection(self, links: Sparse) -> tuple[np.ndarray, np.ndarray]:
+        """For each stem: how surely it is itself a form of a shorter one, and its number of forms.
+
+        `links` has a row for each word. A form is linked to the same words as its stem, and so
+        are the other forms with its affixes.
+        """
+        words, stems, affixes = (
+            each[self._shares < 1] for each in (self._words, self._stems, self._affixes)
+        )
+        totals, size = links.sum(axis=1), self._shape[1]
+        units = Sparse(sparse.diags_array(1 / totals.clip(min=_LEAST_LINKS)) @ links).sqrt()
+        is_seen = np.minimum(totals[words], totals[stems]) > _LEAST_LINKS
+        alike = (units[words] * units[stems]).sum(axis=1) * is_seen
+        is_form = np.zeros(len(totals))
+        np.maximum.at(is_form, words, alike)
+        by_others, others = (np.bincount(affixes, v)[affixes] - v for v in (alike, 1 * is_seen))
+        return is_form[:size], np.bincount(stems, by_others / (others + _USUAL_PAIRS), size)

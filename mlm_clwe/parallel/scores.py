@@ -5,11 +5,11 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from mlm_clwe.anchors.relatives import find_relatives, markedness
+from mlm_clwe.anchors.relatives import find_relatives
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import stem_letters, tf_idf
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.parallel.morphs import containment
+from mlm_clwe.parallel.morphs import Nesting
 from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.tensors import Sparse, times
 from mlm_clwe.text.ngrams import ngram_counts
@@ -27,17 +27,17 @@ def association(counts: Sparse) -> Sparse:
 class Forms:
     """How one language's words, the rare ones too, share their spelling with its vocabulary."""
 
-    def __init__(self, corpus: Corpus, counting: AnchorSettings) -> None:
+    def __init__(self, corpus: Corpus, links: Sparse, counting: AnchorSettings) -> None:
         assert corpus.parallel
         words, self.size = corpus.words, corpus.size
         counts = corpus.counts[: self.size]
         relatives = find_relatives(words, self.size, counting)
         self.relatives = Sparse(relatives + sparse.eye_array(*relatives.shape), dtype=np.float32)
-        self.stems = containment(stem_letters(words), self.size)
+        nesting = Nesting(stem_letters(words), self.size)
+        self.stems = nesting.containment()
+        self.is_form, self.forms = nesting.inflection(links)
         self.ngrams = Sparse(tf_idf(ngram_counts(words, _NGRAMS)), dtype=np.float32)
         self.log_counts = np.log(counts)
-        rarity = counting.marked_rarity
-        self.markedness = markedness(corpus.vocabulary, self.log_counts, relatives, rarity)
         in_lines = np.bincount(corpus.parallel.tokens, minlength=self.size)[: self.size]
         self.share_in_lines = (in_lines / counts).clip(max=1)
 
@@ -65,15 +65,20 @@ class LinkScores:
         self._links += share * settings.stem_weight * association(pooled @ target.stems).sqrt()
         self._biases = (
             settings.frequency_weight * target.log_counts
-            - share * settings.markedness_weight * target.markedness
             - settings.exposure_weight * np.sqrt(target.share_in_lines)
+        ).astype(np.float32)
+        # A base form asks for a base form.
+        self._is_base = (1 - settings.form_slope * source.is_form).clip(min=0).astype(np.float32)
+        self._as_base = (
+            settings.family_weight * np.log1p(target.forms) - settings.form_weight * target.is_form
         ).astype(np.float32)
 
     def add_to(self, scores: Tensor, rows: slice, columns: slice) -> None:
         ngrams, spellings = self._ngrams[columns], self._spellings[rows]
-        links = self._links[rows, columns]
+        links, is_base = self._links[rows, columns], self._is_base[rows, None]
         for start in range(0, len(scores), _BLOCK):
             block = slice(start, start + _BLOCK)
             spelt = torch.from_numpy(spellings[block].T.toarray(order="C"))
-            linked = torch.from_numpy(links[block].toarray() + self._biases[columns])
+            biases = self._biases[columns] + is_base[block] * self._as_base[columns]
+            linked = torch.from_numpy(links[block].toarray() + biases)
             scores[block] += times(ngrams, spelt.to(scores)).T + linked.to(scores)

@@ -44,8 +44,12 @@ class ParallelSettings(Settings):
     """Weight of the links between two words and between their relatives."""
     stem_weight: Weight = 0.7
     """Weight, times that share, of standing inside the words that a word is linked to."""
-    markedness_weight: Weight = 0.3
-    """Penalty, times that share, for a translation's markedness, which favours base forms."""
+    form_weight: Weight = 0.55
+    """Penalty for translating a base form by a word that is another word with affixes."""
+    family_weight: Weight = 0.05
+    """Weight, for a base form, of the log of the number of forms that its translation has."""
+    form_slope: Weight = 2.0
+    """How fast both fade as the word to translate looks more like a form itself."""
     frequency_weight: Weight = 0.025
     """Weight of a translation's log frequency."""
     exposure_weight: Weight = 0.2

@@ -5,8 +5,9 @@ import pytest
 
 from mlm_clwe.cli.main import main
 from mlm_clwe.parallel.hmm import JumpModel
-from mlm_clwe.parallel.morphs import containment
+from mlm_clwe.parallel.morphs import Nesting
 from mlm_clwe.pipeline.align_words import align_words
+from mlm_clwe.tensors import Sparse
 from tests.parallel.translated import translate, write_lines
 
 
@@ -24,8 +25,16 @@ def test_padding_changes_no_posterior_and_each_word_has_one_source():
 
 
 def test_a_stem_is_found_inside_its_forms():
-    shares = containment(["tu", "mi", "matu", "wotuwo"], 2).toarray()
+    shares = Nesting(["tu", "mi", "matu", "wotuwo"], 2).containment().toarray()
     assert shares == pytest.approx(np.array([[1, 0], [0, 1], [1 / 2, 0], [1 / 3, 0]]))
+
+
+def test_a_word_is_a_form_only_of_a_stem_that_is_translated_alike():
+    words = ["tu", "mi", "ko", "matu", "mami", "mako", "kola"]
+    meanings = np.eye(4, dtype=np.float32)[[0, 1, 2, 0, 1, 2, 3]]
+    is_form, forms = Nesting(words, len(words)).inflection(Sparse(5 * meanings))
+    assert is_form == pytest.approx([0, 0, 0, 1, 1, 1, 0])
+    assert forms[0] == forms[1] == forms[2] > 0 and not forms[3:].any()
 
 
 def test_the_links_are_the_true_ones(planted, tmp_path, capsys):
