@@ -16,6 +16,7 @@ from mlm_clwe.text.likeness import likeness
 from mlm_clwe.text.policy import TextPolicy
 
 BLOCK_SCORES = 16_000_000  # cosines held at a time
+_GROUP = 16  # columns
 _STORED_NAMES = ("lengths", "penalties", "suitors", "suitor_scores", "reference")
 
 
@@ -107,8 +108,24 @@ class Candidates(NamedTuple):
         return Candidates(*(array[:, :count] for array in self))
 
 
+def _shortlist(costs: np.ndarray, count: int) -> np.ndarray:
+    """In order, the columns of the groups with the `count` lowest minima, and those left over.
+
+    They include the cheapest, and a minimum takes a fraction of the time of a partition.
+    """
+    rows, groups = len(costs), costs.shape[1] // _GROUP
+    minima = costs[:, : groups * _GROUP].reshape(rows, _GROUP, groups).min(1)
+    members = best_columns(minima, count)[:, :, None] + groups * np.arange(_GROUP)
+    rest = np.tile(np.arange(groups * _GROUP, costs.shape[1]), (rows, 1))
+    return np.sort(np.hstack([members.reshape(rows, count * _GROUP), rest]))
+
+
 def best_columns(costs: np.ndarray, count: int) -> np.ndarray:
     """The `count` cheapest columns of each row, or all that there are, the cheapest first."""
+    if costs.shape[1] > 4 * count * _GROUP:
+        columns = _shortlist(costs, count)
+        best = best_columns(np.take_along_axis(costs, columns, 1), count)
+        return np.take_along_axis(columns, best, 1)
     columns = np.argpartition(costs, min(count, costs.shape[1]) - 1)[:, :count]
     order = np.lexsort((columns, np.take_along_axis(costs, columns, 1)))
     return np.take_along_axis(columns, order, 1)
