@@ -16,6 +16,8 @@ _SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
 _PARTNERS = 40  # a word is compared with this many of its stem's commonest words
 _UNRELATED, _CLOSE = 0.1, 0.3  # cosines
 _BLOCK = 1000
+# The model goes no further than the vocabularies that it was fitted on.
+_SIZES, _RICHNESS = (2500, 20_000), (0.5, 4.0)
 
 
 class WordPairs(NamedTuple):
@@ -74,6 +76,7 @@ def _by_suffix(spelt: Sequence[str], vectors: np.ndarray) -> tuple[WordPairs, fl
     )
     evidence = np.where(cosines > _CLOSE, cosines**2, 0)
     productivity = np.bincount(affixes.ravel(), np.tile(evidence, 2)) + 0.1
+    richness = np.clip(productivity.sum() / len(spelt), *_RICHNESS)
     usual = np.bincount(alternation, cosines) / (examples + 2)
     mass = float((evidence[examples[alternation] > 1] ** 2).sum()) + 0.1
 
@@ -85,7 +88,7 @@ def _by_suffix(spelt: Sequence[str], vectors: np.ndarray) -> tuple[WordPairs, fl
         # Of the stems that take the rarer affix, the share that take the other as well.
         "overlap": np.log(examples[alternation[kept]] / np.bincount(suffix)[affixes].min(0)),
         "productivity": np.log(productivity[affixes].min(0) / len(spelt) ** 0.5),
-        "richness": np.full(len(first), np.log(productivity.sum() / len(spelt) + 0.01)),
+        "richness": np.full(len(first), np.log(richness)),
         "stem_words": np.log(np.bincount(stems)[stems[first]]),
         "length_gap": abs(lengths[first] - lengths[second]),
         "rank_gap": np.log((rows[second] + 20) / (rows[first] + 20)),
@@ -116,4 +119,13 @@ def related_pairs(embeddings: Embeddings) -> WordPairs:
     for rows in (commoner, rarer):
         np.maximum.at(closest, rows, features["cosine"])
     features["closest_cosine"] = closest[rarer]
-    return WordPairs(commoner, rarer, features | {"bias": np.ones(len(rarer))})
+    features["bias"] = np.ones(len(rarer))
+    # A small vocabulary shows less of a morphology that is just as rich.
+    features["size"] = np.full(len(rarer), np.log(np.clip(len(vectors), *_SIZES) / _SIZES[1]))
+    # Where suffixes pile up, as in Turkish, a word's closest form is often much longer or shorter.
+    weights = (features["cosine"] >= closest[rarer]) * features["cosine"] ** 2
+    weights = weights * np.exp(features["end_share"])
+    usual_gap = (weights @ features["length_gap"] + 1) / (weights.sum() + 1)
+    features["length_gap"] = features["length_gap"] / usual_gap
+    features["agglutination"] = np.full(len(rarer), np.log(usual_gap))
+    return WordPairs(commoner, rarer, features)

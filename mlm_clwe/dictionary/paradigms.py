@@ -9,19 +9,21 @@ from mlm_clwe.run.confidence import logistic
 
 # Of the log odds that two words share a lemma. Fitted by scripts/benchmark_headwords.py.
 WEIGHTS = {
-    "bias": -1.6,
-    "cosine": 3.96,
-    "closest_cosine": -1.38,
-    "alternation_cosine": 3.02,
-    "overlap": 0.39,
-    "productivity": 0.35,
-    "richness": 0.47,
-    "stem_words": -0.23,
-    "length_gap": -0.23,
-    "rank_gap": 0.28,
-    "end_share": 1.22,
+    "bias": -3.4,
+    "cosine": 3.56,
+    "alternation_cosine": 1.78,
+    "overlap": 0.43,
+    "productivity": 0.51,
+    "richness": 1.82,
+    "stem_words": -0.09,
+    "length_gap": -0.16,
+    "rank_gap": 0.23,
+    "end_share": 0.34,
+    "closest_cosine": -0.64,
+    "size": -1.13,
+    "agglutination": 1.8,
 }
-_THRESHOLD, _NEGLIGIBLE = 0.5, 0.05
+_THRESHOLD, _NEGLIGIBLE = 0.58, 0.05
 # A headword is short, common, and surely related to the other forms. The weights are in letters.
 _RARITY, _CENTRALITY = 1.0, 20.0
 
