@@ -8,32 +8,34 @@ from mlm_clwe.io.guesses import UNCHECKED, guess_chance, is_same
 from mlm_clwe.io.language_names import names_of
 from mlm_clwe.io.pair_rows import Fit, PairRow, PairRows, fit_of
 from mlm_clwe.io.scores import row_chances
-from mlm_clwe.io.word_lists import WordTable, read_word_tables
+from mlm_clwe.io.word_lists import WordRow, WordTable, read_word_tables
 
 logger = logging.getLogger(__name__)
 
 _FEWER_WORDS = 10  # a sheet with so many times fewer of the languages' words holds something else
 
 
+def _drafted(row: PairRow, cells: WordRow, header: list[str]) -> PairRow:
+    """A row of a table that `translate` wrote. One with confidence 1 is the user's."""
+    if row.chance == 1 and "confidence" in header:
+        return row
+    if UNCHECKED not in header:
+        return row if row.chance is None else row._replace(chance=guess_chance(row.chance))
+    if is_same(row.second, cells.others.get(header.index(UNCHECKED), "")):
+        return row._replace(unchecked=True)
+    return row._replace(chance=None)
+
+
 def _rows(table: WordTable, fit: Fit | None) -> list[PairRow]:
-    chances = row_chances(table)
+    chances, header = row_chances(table), table.header
     rows = [
         PairRow(f"{table.sheet}line {row.line}", row.first, row.second, chances.get(row.line))
         for row in table.rows
     ]
-    if "confidence" not in table.header or not {UNCHECKED, "unseen"} & set(table.header):
+    if UNCHECKED not in header and not {"confidence", "unseen"} <= set(header):
         return rows
-    # `translate` wrote it, in either direction.
-    for at, (row, cells) in enumerate(zip(rows, table.rows, strict=True)):
-        if row.chance is None or row.chance == 1:
-            continue
-        if UNCHECKED not in table.header:
-            rows[at] = row._replace(chance=guess_chance(row.chance))
-        elif is_same(row.second, cells.others.get(table.header.index(UNCHECKED), "")):
-            rows[at] = row._replace(unchecked=True)
-        else:
-            rows[at] = row._replace(chance=None)
-    back = [row.reversed() for row in rows]
+    rows = [_drafted(row, cells, header) for row, cells in zip(rows, table.rows, strict=True)]
+    back = [row.reversed() for row in rows]  # a draft may run either way
     return back if fit and fit_of(back, fit) > 2 * fit_of(rows, fit) else rows
 
 

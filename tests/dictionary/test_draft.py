@@ -143,6 +143,13 @@ def test_a_table_of_the_release_gives_no_guess_as_an_answer(run, tmp_path):
     assert known(run, tmp_path / "old.csv") == ([("odd", "kalo"), ("7", "7")], [("7", "7")])
 
 
+@pytest.mark.parametrize(("label", "number"), [("confidence", ""), ("rank", "1")])
+def test_a_guess_stays_one_without_its_confidence(run, tmp_path, label, number):
+    rows = [f"source,target,{label},unchecked", f"kalo,odd,{number},odd", f"karo,odd,{number},"]
+    (tmp_path / "cut.csv").write_text("\n".join(rows))
+    assert known(run, tmp_path / "cut.csv")[1] == [("odd", "karo")]
+
+
 def test_text_stays_text(tmp_path):
     entry = Entry("=a<b>&", {"=a<b>&": 2}, [Meaning("c", 1)], ["x\x01\n\\lx y"])
     for style in ("lift", "sfm", "csv"):
