@@ -14,3 +14,6 @@ PATHS = Path(TOKENS, "paths.yaml")
 """The settings that name places on the user's machine. They are as private as the text."""
 # Of `align`.
 RECIPE, MONOLINGUAL = "recipe.yaml", "monolingual"
+# Of `translate --text`. Phrases give the text away, so they lie with it.
+PHRASES = Path(TOKENS, "phrase.tables")  # no language's code has a dot
+PHRASES_VERSION = 1

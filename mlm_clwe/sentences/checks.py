@@ -1,0 +1,27 @@
+"""What a reader should know before trusting a gloss or a translation."""
+
+import logging
+from collections.abc import Iterable
+
+from mlm_clwe.errors import ClweError
+from mlm_clwe.evaluation.spaces import run_space
+from mlm_clwe.run.confidence import stated_accuracy
+from mlm_clwe.run.run import Run
+from mlm_clwe.sentences.embedding import _warn_if_foreign
+
+logger = logging.getLogger(__name__)
+
+_USEFUL_FROM = 40  # per cent of common words
+
+
+def checked_sentences(run: Run, texts: Iterable[str], source: str, target: str) -> list[list[str]]:
+    """The words of each text, with a warning if the run is weak or the language another."""
+    if isinstance(texts, str):
+        raise ClweError("expected a list of sentences, not one string")
+    pair = run.pair(source, target)
+    if pair["verdict"] != "aligned" or stated_accuracy(pair) < _USEFUL_FROM:
+        verdict = "The verdict on this pair is {verdict!r}: {reason}. {advice}".format(**pair)
+        logger.warning("Most sentences will be wrong, and of little use. %s", verdict.strip())
+    sentences = [run.tokenise(text, source) for text in texts]
+    _warn_if_foreign(run_space(run, source), sentences)
+    return sentences
