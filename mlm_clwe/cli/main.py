@@ -20,7 +20,8 @@ FAILED_RUN = 3  # the exit status; 1 is an error, and 2 a wrong use of the comma
 VERBS = {
     "demo": "Run the whole job on a small synthetic corpus pair",
     "train": "Learn aligned word vectors from raw text",
-    "translate": "Look up translations in a run",
+    "translate": "Translate words or sentences with a run",
+    "gloss": "Show the morphs and the meaning of each word of a text",
     "report": "Write an HTML report of a run",
     "review": "Check uncertain pairs in a spreadsheet and improve the run",
     "add-language": "Add a language to a finished run",

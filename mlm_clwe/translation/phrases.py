@@ -74,7 +74,10 @@ def extract(bitext: Bitext) -> Spans:
     lowest, highest = np.full(sizes[0], sizes[1]), np.full(sizes[0], -1)
     np.minimum.at(lowest, ours, theirs)
     np.maximum.at(highest, ours, theirs)
-    before = [np.r_[0, np.bincount(e, minlength=n).cumsum()] for e, n in zip(bitext.links, sizes, strict=True)]
+    before = [
+        np.r_[0, np.bincount(e, minlength=n).cumsum()]
+        for e, n in zip(bitext.links, sizes, strict=True)
+    ]
     sentences = source.sentence_numbers()
 
     found = []

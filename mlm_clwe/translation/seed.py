@@ -7,8 +7,9 @@ from anyascii import anyascii
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from mlm_clwe.corpus.corpus import Vocabulary
+from mlm_clwe.corpus.corpus import Corpus, Vocabulary
 from mlm_clwe.run.run import Run
 from mlm_clwe.tensors import Sparse
 from mlm_clwe.translation.phrases import single
@@ -20,6 +21,7 @@ _TWIN_CHANCE, _FREQUENCY_GAP = 0.8, 0.3
 _BLOCK = 1000
 _LEAST_CHANCE = 1e-3
 _FUNCTION_WORDS, _DELETION_CHANCE = 20, 0.05
+_RATIO_ERROR = 1.15
 
 
 def lexicon_chances(
@@ -49,7 +51,7 @@ def cognate_chances(source: Vocabulary, target: Vocabulary, least: float) -> Spa
     kept = ((rows >= source.size) | (columns >= target.size)) & (is_long | (alike.data == 1))
     gaps = abs(np.log((source.counts[rows] + 2) / (target.counts[columns] + 2)))
     likeness = (alike.data - least + 0.05) / (1.05 - least)
-    chances = likeness * np.sqrt(_TWIN_CHANCE * np.exp(-_FREQUENCY_GAP * gaps))
+    chances = likeness**2 * np.sqrt(_TWIN_CHANCE * np.exp(-_FREQUENCY_GAP * gaps))
     return Sparse((chances[kept], (rows[kept], columns[kept])), shape=alike.shape)
 
 
@@ -83,15 +85,29 @@ def deletions(source: Vocabulary) -> PhraseTable:
     return word_table(words, single(np.full(len(words), -1)), chances, chances)
 
 
-def length_ratio(seed: Sparse, source: Vocabulary, target: Vocabulary) -> float:
-    """How many target words a source word takes: the wordier language dilutes a pair's words."""
-    entries = seed[: source.size, : target.size].tocoo()
-    if not entries.nnz:
-        return 1.0
-    ours, theirs = (
-        each.counts[own].clip(min=1)
-        for each, own in zip((source, target), entries.coords, strict=True)
+def length_ratio(seed: Sparse, source: Corpus, target: Corpus) -> float:
+    """How many target words a source word takes.
+
+    The lengths of the lines tell best, unless one text has, say, paragraphs and the other
+    sentences. So they are held close to a rougher measure: the wordier language dilutes the words
+    that translate each other. Those are counted by families, as one may have several forms.
+    """
+    known = seed[: source.size, : target.size]
+    ours = np.r_[: source.size, known.argmax(axis=0)]
+    theirs = source.size + np.r_[known.argmax(axis=1), : target.size]
+    is_link = known[ours, theirs - source.size] > 0
+    graph = Sparse((is_link[is_link], (ours[is_link], theirs[is_link])), (sum(known.shape),) * 2)
+    count, families = connected_components(graph, directed=False)
+    shares = np.stack(
+        [
+            np.bincount(own, text.counts[: text.size], count) / len(text.tokens)
+            for text, own in zip((source, target), np.split(families, [source.size]), strict=True)
+        ]
     )
-    ratios = ours / source.counts.sum() / (theirs / target.counts.sum())
-    weights = entries.data**4 * np.sqrt(np.minimum(ours, theirs))
-    return float(np.quantile(ratios, 0.5, weights=weights, method="inverted_cdf"))
+    shares = shares[:, shares.all(axis=0)]
+    by_lines = len(target.tokens) / target.sentences / (len(source.tokens) / source.sentences)
+    if not shares.size:
+        return by_lines
+    weights = np.sqrt(shares.min(axis=0))
+    by_words = np.quantile(shares[0] / shares[1], 0.5, weights=weights, method="inverted_cdf")
+    return float(np.clip(by_lines, by_words / _RATIO_ERROR, by_words * _RATIO_ERROR))

@@ -21,6 +21,7 @@ from mlm_clwe.translation.table import PhraseTable, joined, word_table
 from mlm_clwe.translation.training import language_model
 
 _COPY_CHANCE, _COMMON_COPY_CHANCE = 0.3, 1e-6  # of a rare word, which may be a name, and of others
+_GUESS_FROM = 0.1  # a reader is better served by the word itself than by a wilder guess
 
 
 def translate_text(
@@ -71,6 +72,7 @@ def _unseen(
     chances = lexicon_chances(run, words, source.language, target, settings.candidates)
     if words:
         chances = chances.maximum(cognate_chances(new, target, settings.cognate_from))
+    chances = chances * (chances >= _GUESS_FROM)
     return seed_table(chances, new, target, first=len(source.words) + 1)
 
 

@@ -1,0 +1,1 @@
+"""Interlinear glosses: the morphs of each word, and its meaning in context."""
