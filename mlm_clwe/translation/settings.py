@@ -7,7 +7,7 @@ from mlm_clwe.settings import Count, CountOrZero, Settings, Share, Weight
 
 @dataclass(frozen=True)
 class TranslationSettings(Settings):
-    """The decoder's weights are those with which Moses starts: there is no text to tune them on."""
+    """One set for all languages: a run has no true translations to tune the weights on."""
 
     words: Count = 20_000
     """Commonest words of each language that are trained. Rarer ones go by the lexicon alone."""
@@ -44,9 +44,7 @@ class TranslationSettings(Settings):
     """Of each of a phrase pair's four log chances."""
     phrase_bonus: Weight = 0.2
     """For each phrase that is used."""
-    reordering_weight: Weight = 0.3
+    reordering_weight: Weight = 0.2
     """Of the log chance that a phrase pair follows, or swaps with, its neighbour."""
-    distortion_weight: Weight = 0.3
+    distortion_weight: Weight = 0.1
     """Penalty for each word that is jumped over."""
-    first_distortion_weight: Weight = 0.1
-    """That penalty before any word order has been learnt."""

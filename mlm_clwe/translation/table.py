@@ -1,6 +1,5 @@
 """The phrase table, and its estimation from linked sentences."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from mlm_clwe.tensors import Sparse
 from mlm_clwe.translation.phrases import Bitext, cut_out, extract, keys, single
 
 _LEAST_COUNT = 2  # a long pair that is seen once would only repeat the decoder's own output
+_FEWEST_DELETIONS = 10
 _ORIENTATION_PRIOR = 2  # uses with which a pair starts at its source phrase's orientations
 
 
@@ -63,7 +63,22 @@ def estimate_table(bitext: Bitext, seed: Sparse, discount: float) -> PhraseTable
         whole.append(np.log(((counts - spared)[kept] + shared * np.exp(weights)) / total))
     orientations = [_orientations(numbers[:used], turns, groups[0]) for turns in spans.orientations]
     features = np.stack([*whole, *lexical], axis=1, dtype=np.float32)
-    return PhraseTable(sources, targets, features, np.hstack(orientations, dtype=np.float32)[kept])
+    table = PhraseTable(sources, targets, features, np.hstack(orientations, dtype=np.float32)[kept])
+    return joined(table, _deletions(bitext))
+
+
+def _unlinked(bitext: Bitext, side: int) -> np.ndarray:
+    """How often each word has no link."""
+    text = bitext.sides[side]
+    return np.bincount(np.delete(text.tokens, bitext.links[side]), minlength=len(text.words) + 1)
+
+
+def _deletions(bitext: Bitext) -> PhraseTable:
+    """A word that often has no link may translate as nothing, beside whatever neighbour."""
+    unlinked = _unlinked(bitext, 0)
+    words = np.flatnonzero(unlinked > _FEWEST_DELETIONS)
+    forward = unlinked[words] / np.bincount(bitext.sides[0].tokens)[words]
+    return word_table(words, single(np.full(len(words), -1)), forward, unlinked[words] / unlinked.sum())
 
 
 def _lexical_weights(
@@ -73,10 +88,7 @@ def _lexical_weights(
     linked = tuple(text.tokens[own] for text, own in zip(bitext.sides, bitext.links, strict=True))
     counts = Sparse((np.ones(len(linked[0])), linked), shape=seed.shape) + seed
     counts.sort_indices()
-    unlinked: Sequence[np.ndarray] = [
-        np.bincount(np.delete(text.tokens, own), minlength=size)
-        for text, own, size in zip(bitext.sides, bitext.links, seed.shape, strict=True)
-    ]
+    unlinked = [_unlinked(bitext, side) for side in (0, 1)]
     totals = counts.sum(axis=1) + unlinked[0] + 0.1
     best = ((unlinked[1] + 0.01) / (unlinked[1].sum() + 1))[phrases]
     for words in given.T:

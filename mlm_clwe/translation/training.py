@@ -59,13 +59,13 @@ def back_translate(
     if true:
         ratio = len(true[0].sides[1].tokens) / len(true[0].sides[0].tokens)
 
-    def decoder(side: int, direction: Direction, own: TranslationSettings = settings) -> Decoder:
+    def decoder(side: int, direction: Direction) -> Decoder:
         # Each word needs some translation. That of a word without any is a word not listed.
         words = np.arange(len(pair[side].words) + 1)
         chances = np.full(len(words), _LAST_RESORT)
         unlisted = single(np.full(len(words), len(pair[1 - side].words)))
         table = joined(direction.table, word_table(words, unlisted, chances, chances))
-        return Decoder(table, models[1 - side], direction.word_bonus, own)
+        return Decoder(table, models[1 - side], direction.word_bonus, settings)
 
     def learn(side: int, bitext: Bitext, bonus: float) -> Direction:
         table = estimate_table(bitext.flipped() if side else bitext, seeds[side], settings.discount)
@@ -85,13 +85,11 @@ def back_translate(
         )
         for side, own in enumerate(pair)
     ]
-    freer = replace(settings, distortion_weight=settings.first_distortion_weight)
     for number in range(settings.rounds):
         bitexts = [*true]
         for side, direction in enumerate(directions):
             sample = _draw(texts[side], settings.round_tokens, random)
-            translator = decoder(side, direction, settings if number or true else freer)
-            found = translator.translate(sample, settings.training_beam)
+            found = decoder(side, direction).translate(sample, settings.training_beam)
             offsets = np.cumsum([0, *map(len, found)])
             made = replace(pair[1 - side], tokens=np.concatenate(found), offsets=offsets)
             bitexts.append(_linked([made, sample] if side else [sample, made], seed))
