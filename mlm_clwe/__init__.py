@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from mlm_clwe.evaluation.spaces import open_pair as open_pair
     from mlm_clwe.evaluation.translation import evaluate as evaluate
     from mlm_clwe.evaluation.translation import evaluate_lexicon as evaluate_lexicon
+    from mlm_clwe.gloss.glosses import GlossedSentence as GlossedSentence
+    from mlm_clwe.gloss.glosses import GlossedWord as GlossedWord
+    from mlm_clwe.gloss.glosses import gloss_text as gloss_text
+    from mlm_clwe.gloss.output import format_glosses as format_glosses
     from mlm_clwe.io.lexicon import Lexicon as Lexicon
     from mlm_clwe.io.lexicon import read_lexicon as read_lexicon
     from mlm_clwe.io.vector_files import read_vectors as read_vectors
@@ -56,6 +60,8 @@ if TYPE_CHECKING:
     from mlm_clwe.sentences.mining import mine as mine
     from mlm_clwe.sentences.transfer import classification_transfer as classification_transfer
     from mlm_clwe.sentences.transfer import text_retrieval as text_retrieval
+    from mlm_clwe.translation.settings import TranslationSettings as TranslationSettings
+    from mlm_clwe.translation.translator import translate_text as translate_text
 
 # Imported on first use, so that a look-up never waits for torch.
 _MODULE_OF = {
@@ -68,6 +74,8 @@ _MODULE_OF = {
     "CorpusSettings": "corpus.settings",
     "Draft": "dictionary.entries",
     "Embeddings": "embeddings",
+    "GlossedSentence": "gloss.glosses",
+    "GlossedWord": "gloss.glosses",
     "JointLanguageModel": "lm.module",
     "LMFeatures": "refine.features",
     "Lexicon": "io.lexicon",
@@ -79,6 +87,7 @@ _MODULE_OF = {
     "Run": "run.run",
     "TrainingSettings": "lm.settings",
     "Translation": "run.run",
+    "TranslationSettings": "translation.settings",
     "add_language": "review.add_language",
     "align": "pipeline.align",
     "align_words": "pipeline.align_words",
@@ -92,8 +101,10 @@ _MODULE_OF = {
     "evaluate": "evaluation.translation",
     "evaluate_lexicon": "evaluation.translation",
     "export": "pipeline.export",
+    "format_glosses": "gloss.output",
     "fuse": "refine.fusion",
     "geometry": "evaluation.geometry",
+    "gloss_text": "gloss.glosses",
     "induce_anchors": "anchors.induce",
     "learn_embeddings": "method",
     "lm_features": "refine.features",
@@ -106,6 +117,7 @@ _MODULE_OF = {
     "text_retrieval": "sentences.transfer",
     "train": "pipeline.train",
     "train_lstm": "method",
+    "translate_text": "translation.translator",
     "word_similarity": "evaluation.similarity",
     "write_dictionary": "dictionary.output",
     "write_report": "report.page",

@@ -1,4 +1,7 @@
-"""`mlm-clwe translate`: candidates for some words, or a draft dictionary. Never imports torch."""
+"""`mlm-clwe translate`: candidates for some words, a draft dictionary, or a text's translation.
+
+Only the last imports torch.
+"""
 
 import argparse
 import logging
@@ -10,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from mlm_clwe.cli.main import verb_parser
 from mlm_clwe.cli.space_arguments import add_direction
+from mlm_clwe.cli.translate_text import translate_file
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import decode_lines
 
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from mlm_clwe.run.run import Run
 
 FORMATS = ("table", "tsv", "csv", "json", "lift", "sfm")
+_OF_WORDS = ("words", "all", "entries", "examples", "top", "min_confidence", "format")
 _MOSTLY_RIGHT = 50  # per cent
 
 logger = logging.getLogger(__name__)
@@ -31,6 +36,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("run", metavar="RUN", help="the folder of a finished run")
     add("words", metavar="WORD", nargs="*", help="words to look up (default: standard input)")
     add_direction(parser)
+    add("--text", metavar="FILE", help="translate each line of a file; - for standard input")
     add("--all", action="store_true", help="translate every word, the most frequent first")
     add("--entries", action="store_true", help="one entry for each headword, as in LIFT and SFM")
     add(
@@ -46,8 +52,12 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--min-confidence", type=float, default=0.0, metavar="P", help="from 0 (default) to 1")
     add("--format", choices=FORMATS, help="default: by the suffix of --out; tsv with --all")
     add("--out", type=Path, metavar="FILE", help="a new file to write (default: standard output)")
-    add("--encoding", metavar="NAME", help="the encoding of standard input (default: UTF-8)")
+    add("--encoding", metavar="NAME", help="of --text or standard input (default: UTF-8)")
     options = parser.parse_intermixed_args(arguments)
+    if options.text is not None:
+        if any(getattr(options, name) for name in _OF_WORDS):
+            parser.error("--text takes no words, and only --from, --to, --out and --encoding")
+        return options
     if options.all and options.words:
         parser.error("give words or --all, not both")
     if options.out:
@@ -77,7 +87,9 @@ def _warn(run: "Run", source: str, target: str, words: Sequence[str]) -> None:
         logger.warning("The verdict on this pair is {verdict!r}: {reason}. {advice}".format(**pair))
     # `Path.is_file` would raise for a very long word.
     if len(words) == 1 and words[0] not in run[source] and os.path.isfile(words[0]):  # noqa: PTH113
-        logger.warning("%s was taken as a word; to translate a file, put < before its name", *words)
+        logger.warning(
+            "%s was taken as a word; put < before a list of words, or --text before a text", *words
+        )
     if blank := [word for word in words if not run.vector(word, source).any()]:
         logger.warning("Nothing in %s is spelt like: %s", source, ", ".join(map(repr, blank[:20])))
 
@@ -110,6 +122,9 @@ def _translations(
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
+    if options.text is not None:
+        translate_file(options)
+        return
 
     from mlm_clwe.dictionary.output import write_output
     from mlm_clwe.run.run import load

@@ -1,27 +1,27 @@
 """A meaning for each word of a sentence: one of the lexicon's candidates, chosen in context."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mlm_clwe.gloss.context import context_scores
+from mlm_clwe.gloss.context import choose
 from mlm_clwe.gloss.morphs import Segmenter
 from mlm_clwe.io.files import PathLike
 from mlm_clwe.lm.checkpoint import Checkpoint
+from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.run.layout import CHECKPOINT
 from mlm_clwe.run.run import Run, Translation, load
 from mlm_clwe.sentences.checks import checked_sentences
 
 logger = logging.getLogger(__name__)
 
-CANDIDATES = 10
+CANDIDATES = 20
 DOUBTFUL_BELOW = 0.3
-_GUESS_FROM = 0.02  # the confidence that an unknown word's best candidate needs
-# Beside 1 for the log of the confidence. They were chosen on verses, apart from the test's.
-_COSINE_WEIGHT, _CONTEXT_WEIGHT, _FREQUENCY_WEIGHT = 5.0, 0.7, 0.7
-_LEAST_CONFIDENCE = 0.002
+_NAME_CONFIDENCE = 0.5  # that a rare word which both texts have means itself
+_COSINE_WEIGHT, _LEAST_CONFIDENCE = 3.0, 0.002
 
 Status = Literal["likely", "doubtful", "unknown", "sign"]
 
@@ -51,8 +51,12 @@ def gloss_text(
     texts = texts if isinstance(texts, str) else list(texts)
     sentences = checked_sentences(run, texts, source, target)
     words = sorted({word for each in sentences for word in each if _is_word(word)})
-    candidates = _candidates(run, words, source, target)
-    choices = iter(_choose(run, sentences, candidates, source, target))
+    network = _network(run, source, target)
+    other = network.vocabularies[network.number_of(target)] if network else run[target]
+    candidates = _candidates(run, words, source, target, set(other.words))
+    choices: Iterator[int] = repeat(0)
+    if network:
+        choices = iter(_choose(network, sentences, candidates, source, target))
     segmenter = Segmenter(run[source])
     morphs = {word: segmenter.cut(word) for word in words}
 
@@ -60,8 +64,6 @@ def gloss_text(
         if word not in morphs:
             return GlossedWord(word, [word], "", 0.0, "sign")
         if not (found := candidates.get(word)):
-            if word.isdecimal():
-                return GlossedWord(word, [word], word, 1.0, "likely")
             return GlossedWord(word, morphs[word], "", 0.0, "unknown")
         best = found[choice]
         status: Status = "doubtful" if best.confidence < DOUBTFUL_BELOW else "likely"
@@ -78,52 +80,55 @@ def _is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
 
 
+def _network(run: Run, source: str, target: str) -> MultilingualLM | None:
+    path = run.folder / CHECKPOINT
+    network = Checkpoint(path).network() if path.is_file() else None
+    if network and {source, target} <= set(network.languages):
+        return network
+    logger.warning(
+        "%s: has no LSTM for %s and %s, so each word gets its first meaning, whatever the "
+        "context; `train` makes one, unless --no-lstm",
+        *(run.folder, source, target),
+    )
+    return None
+
+
 def _candidates(
-    run: Run, words: Sequence[str], source: str, target: str
+    run: Run, words: Sequence[str], source: str, target: str, target_words: Container[str]
 ) -> dict[str, list[Translation]]:
-    """Where the user has given meanings, the context chooses among those alone."""
     found: dict[str, list[Translation]] = {}
     for each in run.lexicon(source, target, [w for w in words if not w.isdecimal()], CANDIDATES):
         if _is_word(each.target):
             found.setdefault(each.source, []).append(each)
-    return {
-        word: [each for each in own if each.confidence == 1] or own
-        for word, own in found.items()
-        if not own[0].unseen or max(each.confidence for each in own) >= _GUESS_FROM
-    }
+    for word in words:
+        if given := [each for each in found.get(word, ()) if each.confidence == 1]:
+            found[word] = given  # the context chooses among the user's own meanings alone
+        elif word.isdecimal():
+            found[word] = [Translation(word, word, 1, 1.0, 1.0, False)]
+        elif word not in run[source] and word in target_words:
+            found[word] = [Translation(word, word, 1, _NAME_CONFIDENCE, 1.0, True)]
+    return found
 
 
 def _choose(
-    run: Run,
+    network: MultilingualLM,
     sentences: Sequence[Sequence[str]],
     candidates: Mapping[str, Sequence[Translation]],
     source: str,
     target: str,
 ) -> list[int]:
     """For each token, the place of the best among its word's candidates."""
-    numbers = {word: number for number, word in enumerate(candidates)}
-    tokens = [numbers.get(word, -1) for each in sentences for word in each]
-    path = run.folder / CHECKPOINT
-    network = Checkpoint(path).network() if path.is_file() else None
-    if network is None or not {source, target} <= set(network.languages):
-        logger.warning(
-            "%s: has no LSTM for %s and %s, so each word gets its first meaning, whatever the "
-            "context; `train` makes one, unless --no-lstm",
-            *(run.folder, source, target),
-        )
-        return [0] * len(tokens)
-
-    vocabulary = network.vocabularies[network.number_of(target)]
-    rows = {word: row for row, word in enumerate(vocabulary.vocabulary)}
-    counts = np.r_[vocabulary.counts[: len(rows)], 1].clip(min=1)
-    ids = np.full((len(numbers) + 1, CANDIDATES), len(rows))
+    numbers: dict[str, int] = {}
+    tokens = [numbers.setdefault(word, len(numbers)) for each in sentences for word in each]
+    listed = network.vocabularies[network.number_of(target)].words
+    rows = {word: row for row, word in enumerate(listed)}
+    # A word without a candidate, such as a comma, is read as itself.
+    ids = np.array([rows.get(word, len(rows)) for word in numbers], np.int64)
+    ids = ids[:, None].repeat(CANDIDATES, axis=1)
     priors = np.full(ids.shape, -np.inf)
-    for number, own in enumerate(candidates.values()):
-        for place, each in enumerate(own):
+    for word, number in numbers.items():
+        for place, each in enumerate(candidates.get(word, ())):
             ids[number, place] = rows.get(each.target, len(rows))
             trust = np.log(each.confidence + _LEAST_CONFIDENCE)
             priors[number, place] = trust + _COSINE_WEIGHT * each.cosine
-    # Confidences favour a dictionary's base forms, and a text has the forms that are common.
-    priors += _FREQUENCY_WEIGHT * np.log(counts[ids])
-    context = context_scores(network, sentences, ids[tokens], source, target)
-    return (priors[tokens] + _CONTEXT_WEIGHT * context).argmax(axis=1).tolist()
+    return choose(network, sentences, ids[tokens], priors[tokens], source, target).tolist()

@@ -39,11 +39,11 @@ def _aligned(sentence: GlossedSentence) -> Iterator[str]:
 def format_glosses(sentences: Sequence[GlossedSentence], style: str = "text") -> str:
     """As `text`, `json` or `html`. Only JSON keeps the lines that have no word."""
     if style == "json":
-        objects = (
+        objects = [
             {"line": line, "text": text, "words": [word._asdict() for word in words]}
             for line, (text, words) in enumerate(sentences, 1)
-        )
-        return "[" + ",\n ".join(json.dumps(each, ensure_ascii=False) for each in objects) + "]\n"
+        ]
+        return json.dumps(objects, ensure_ascii=False, indent=1) + "\n"
     if style == "text":
         return "\n".join("\n".join([*_aligned(each), ""]) for each in sentences if each.words)
     if style != "html":

@@ -78,7 +78,9 @@ def _deletions(bitext: Bitext) -> PhraseTable:
     unlinked = _unlinked(bitext, 0)
     words = np.flatnonzero(unlinked > _FEWEST_DELETIONS)
     forward = unlinked[words] / np.bincount(bitext.sides[0].tokens)[words]
-    return word_table(words, single(np.full(len(words), -1)), forward, unlinked[words] / unlinked.sum())
+    return word_table(
+        words, single(np.full(len(words), -1)), forward, unlinked[words] / unlinked.sum()
+    )
 
 
 def _lexical_weights(

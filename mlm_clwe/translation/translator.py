@@ -116,4 +116,8 @@ class _Lexicon:
             for verdict in (True, False)
         )
         is_wrong = np.isin(keys(np.hstack(table[:2])), keys(np.hstack(wrong[:2])))
+        # The language model would never choose words that it lacks, so those get no rival.
+        is_wrong |= np.isin(
+            keys(table.sources), keys(right.sources[right.targets.max(1) > self._unlisted])
+        )
         return joined(table.where(~is_wrong & (table.targets != self._unlisted).all(axis=1)), right)
