@@ -26,7 +26,11 @@ def main(arguments: list[str]) -> None:
         metavar="[LANGUAGE=]FILE",
         help="pairs from the first language to another; they replace the recipe's seed",
     )
-    add("--text", action="store_true", help="the files are raw text: train vectors on them first")
+    add(
+        "--text",
+        action="store_true",
+        help="train vectors on the files, which are raw text unless they end in .vec, .bin or .npz",
+    )
     add(
         "--set",
         action="append",

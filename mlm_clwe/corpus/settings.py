@@ -1,7 +1,7 @@
 """How text is read and which words make the vocabulary."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval, MinLen
@@ -78,6 +78,15 @@ class CorpusSettings(Settings):
         }
         # Two lines often tell a word's translation, where raw text needs many more.
         return own | {"min_count": own["min_count"] or (2 if has_only_lines else 5)}
+
+    def without(self, languages: Collection[str]) -> "CorpusSettings":
+        """The same, less the values for these languages."""
+        kept: dict[str, Any] = {
+            name: {key: own for key, own in value.items() if key not in languages}
+            for name in PER_LANGUAGE
+            if isinstance(value := getattr(self, name), dict)
+        }
+        return replace(self, **kept)
 
     def check_languages(self, languages: Iterable[str]) -> None:
         """Refuse a value for a language that has no corpus: it is most likely a slip."""

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import ot
 import torch
+from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import laplacian
+from scipy.spatial.distance import pdist
 from scipy.stats import skew
 from torch import Tensor
 
@@ -19,6 +21,7 @@ from mlm_clwe.retrieval.topk import top_k
 from mlm_clwe.run.run import Run
 
 _SPECTRUM_SHARE = 0.9
+_GRAPH_NEIGHBOURS = 3
 
 
 def geometry(
@@ -39,6 +42,8 @@ def geometry(
         "hubness_csls": hubness(forward.indices, count),
         "eigenvector_similarity": eigenvector_similarity(left, right),
         "earth_movers_distance": earth_movers_distance(left, right),
+        "gromov_hausdorff_distance": gromov_hausdorff_distance(left, right),
+        "modularity": modularity(left, right),
     }
     rounded = {name: round(value, 4) for name, value in measures.items()}
     return {"words": count, "mutual_neighbours": percent(mutual.numpy()), **rounded}
@@ -73,3 +78,32 @@ def earth_movers_distance(left: Tensor, right: Tensor) -> float:
     """The mean Euclidean distance under the best transport plan (Zhang et al., 2017)."""
     costs = torch.cdist(left.double(), right.double()).numpy()
     return float(ot.emd2([], [], costs, numItermax=10_000_000))
+
+
+def gromov_hausdorff_distance(left: Tensor, right: Tensor) -> float:
+    """Its lower bound of Patra et al. (2019): the bottleneck distance of the persistence diagrams.
+
+    All clusters are born at 0, and die as single linkage joins them. The longest-lived are matched
+    in order, and each of the rest with the diagonal, which costs half of its life.
+    """
+    ours, theirs = (linkage(pdist(rows.numpy()), "single")[::-1, 2] for rows in (left, right))
+    matched = np.r_[0, np.maximum.accumulate(abs(ours - theirs))]
+    return float(np.maximum(matched, np.r_[np.maximum(ours, theirs), 0] / 2).min())
+
+
+def modularity(left: Tensor, right: Tensor) -> float:
+    """How far words have their nearest neighbours in their own language (Fujinuma et al., 2019).
+
+    1 if the languages lie apart, and about 0 or less if they are mixed.
+    """
+    both = torch.cat([left, right])
+    cosines, neighbours = top_k(both, both, _GRAPH_NEIGHBOURS + 1)
+    words = torch.arange(len(both))[:, None].expand_as(neighbours)
+    weights = cosines.clamp(min=0) * (neighbours != words)
+    ends = 2 * (words >= len(left)) + (neighbours >= len(left))
+    mixing = np.bincount(ends.ravel(), weights.ravel(), 4).reshape(2, 2)
+    if not mixing.any():
+        return 0.0
+    mixing = (mixing + mixing.T) / (2 * mixing.sum())
+    by_chance = np.square(mixing.sum(axis=0)).sum()
+    return float((mixing.trace() - by_chance) / (1 - by_chance)) if by_chance < 1 else 1.0

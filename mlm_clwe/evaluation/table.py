@@ -18,6 +18,7 @@ _LABELS = {
     "hubness_nn": "hubness, nearest neighbour",
     "hubness_csls": "hubness, CSLS",
     "earth_movers_distance": "earth mover's distance",
+    "gromov_hausdorff_distance": "Gromov-Hausdorff distance",
 }
 
 

@@ -1,4 +1,4 @@
-"""The multilingual language model of Wada and Iwata (2019), with subwords and anchors."""
+"""The multilingual language model of Wada et al. (2019), with subwords and anchors."""
 
 from collections.abc import Mapping, Sequence
 

@@ -7,12 +7,14 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mlm_clwe.mapping.settings import Matching
+from mlm_clwe.retrieval.assignment import best_partners
 from mlm_clwe.retrieval.csls import bar_zero_vectors
 from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
 from mlm_clwe.retrieval.topk import Matches, top_k_both
 
 _CANDIDATES = 12
 _CANDIDATES_UNDER_DROPOUT = 32
+_ASSIGNED_CANDIDATES = 3
 
 
 class Induced(NamedTuple):
@@ -20,12 +22,14 @@ class Induced(NamedTuple):
     quality: float  # the mean cosine of each word with its nearest neighbour across languages
 
 
-def _choose(candidates: Matches, own: Tensor, other: Tensor, keep: float) -> Matches:
+def _choose(
+    candidates: Matches, own: Tensor, other: Tensor, keep: float, count: int = 1
+) -> Matches:
     scores = to_csls(candidates.scores.clone(), own, other[candidates.indices])
     # A dropped score is low but finite, so that a word that loses all still has a choice.
     seen = scores - 10 * (torch.rand_like(scores) > keep) if keep < 1 else scores
-    choice = seen.argmax(1, keepdim=True)
-    return Matches(scores.gather(1, choice)[:, 0], candidates.indices.gather(1, choice)[:, 0])
+    choice = seen.topk(min(count, seen.shape[1])).indices
+    return Matches(scores.gather(1, choice), candidates.indices.gather(1, choice))
 
 
 def _transport(source: Tensor, target: Tensor) -> Induced:
@@ -60,10 +64,15 @@ def induce(
         bar_zero_vectors(near.scores[:, :neighbours].mean(1).nan_to_num(), vectors)
         for near, vectors in ((ahead, source), (back, target))
     )
-    forward = _choose(ahead, source_penalty, target_penalty, keep)
-    backward = _choose(back, target_penalty, source_penalty, keep)
-
     rows, columns = (torch.arange(len(side), device=side.device) for side in (source, target))
+    quality = float(ahead.scores[:, 0].mean() + back.scores[:, 0].mean()) / 2
+    if matching == "assignment":  # the E-step of Ruder et al. (2018)
+        choices = _choose(ahead, source_penalty, target_penalty, keep, _ASSIGNED_CANDIDATES)
+        partners = best_partners(choices, len(target)).to(rows)
+        return Induced(torch.stack([rows, partners], 1)[partners < len(target)], quality)
+
+    forward = Matches(*map(torch.ravel, _choose(ahead, source_penalty, target_penalty, keep)))
+    backward = Matches(*map(torch.ravel, _choose(back, target_penalty, source_penalty, keep)))
     pairs, scores = torch.stack([rows, forward.indices], 1), forward.scores
     if matching == "union":
         pairs = torch.cat([pairs, torch.stack([backward.indices, columns], 1)])
@@ -71,5 +80,4 @@ def induce(
     kept = scores.isfinite()
     if matching == "mutual":
         kept &= backward.indices[forward.indices] == rows
-    quality = (ahead.scores[:, 0].mean() + back.scores[:, 0].mean()) / 2
-    return Induced(pairs[kept], float(quality))
+    return Induced(pairs[kept], quality)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from mlm_clwe.mapping.seeds import adversarial, geometric, lexical, transport
+from mlm_clwe.mapping.seeds import adversarial, geometric, lexical, reranking, transport
 from mlm_clwe.mapping.solvers import linear, orthogonal, trained
 from mlm_clwe.mapping.steps import Fit
 
@@ -28,6 +28,7 @@ SEEDS: dict[str, Callable[..., Tensor]] = _by_name(
     transport.gromov_wasserstein,
     transport.wasserstein_procrustes,
     transport.density_matching,
+    reranking.classifier,
 )
 SOLVERS: dict[str, Callable[..., Fit]] = _by_name(
     orthogonal.procrustes,

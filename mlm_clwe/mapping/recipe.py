@@ -11,7 +11,12 @@ from mlm_clwe.io.files import PathLike
 from mlm_clwe.io.yaml import read_yaml
 from mlm_clwe.mapping.methods import SEEDS, SOLVERS
 from mlm_clwe.mapping.normalise import NORMALISERS
-from mlm_clwe.mapping.settings import RECIPES, SelfLearningSettings, VectorSettings
+from mlm_clwe.mapping.settings import (
+    RECIPES,
+    RetrofitSettings,
+    SelfLearningSettings,
+    VectorSettings,
+)
 from mlm_clwe.settings import Count, checked, checked_options, field_kinds
 
 _METHODS: dict[str, Mapping[str, Callable]] = {
@@ -20,8 +25,12 @@ _METHODS: dict[str, Mapping[str, Callable]] = {
     "loop_solver": SOLVERS,
     "solver": SOLVERS,
 }
-_SETTINGS = {"vectors": VectorSettings, "self_learning": SelfLearningSettings}
-_OPTIONAL = ("reseed", "self_learning")
+_SETTINGS = {
+    "vectors": VectorSettings,
+    "self_learning": SelfLearningSettings,
+    "retrofit": RetrofitSettings,
+}
+_OPTIONAL = ("reseed", "self_learning", "retrofit")
 
 
 def name_of(method: partial) -> str:
@@ -49,6 +58,8 @@ class Recipe:
     """The solver that makes the final map."""
     languages: Literal["hub", "incremental", "generalised"] = "hub"
     """How three languages or more are joined."""
+    retrofit: RetrofitSettings | None = None
+    """After the map, move each word towards its translations."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data with every option spelt out; `load_recipe` reads it back."""

@@ -1,4 +1,4 @@
-"""The settings of the self-learning loop, and of vectors trained from raw text."""
+"""The settings of the self-learning loop, of retrofitting, and of vectors trained from raw text."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval
 
-from mlm_clwe.settings import Count, CountOrZero, Settings, Weight
+from mlm_clwe.settings import Count, CountOrZero, Positive, Settings, Weight
 
 RECIPES = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
 
-Matching = Literal["mutual", "union", "forward", "transport"]
+Matching = Literal["mutual", "union", "forward", "transport", "assignment"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class SelfLearningSettings(Settings):
     first_axes: CountOrZero = 0
     """If not 0, the loop starts on this many principal axes, which double with the vocabulary."""
     matching: Matching = "mutual"
-    """Which best matches become pairs; "transport" is the exact earth mover's plan."""
+    """Which best matches become pairs; "transport" is the exact earth mover's plan, and
+    "assignment" the best one-to-one matching among each word's three nearest."""
     neighbours: CountOrZero = 10
     """How many neighbours make a CSLS penalty; 0 matches by cosine alone."""
     keep: Annotated[float, Interval(gt=0, le=1)] = 1.0
@@ -35,6 +36,14 @@ class SelfLearningSettings(Settings):
     """The least rise in the mean cosine of best matches that counts as a gain."""
     rounds: Count = 200
     """The most rounds at one vocabulary size and one value of `keep`."""
+
+
+@dataclass(frozen=True)
+class RetrofitSettings(Settings):
+    words: CountOrZero = 20_000
+    """Mutual neighbours among this many frequent words join the dictionary; 0 leaves it alone."""
+    pull: Positive = 0.25
+    """Weight of a word's translations, beside 1 for its own vector."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import torch
 
@@ -27,6 +27,7 @@ from mlm_clwe.io.vector_formats import NotVectors
 from mlm_clwe.io.yaml import write_yaml
 from mlm_clwe.mapping.fit import fit_recipe
 from mlm_clwe.mapping.recipe import Recipe, load_recipe, name_of
+from mlm_clwe.mapping.retrofit import retrofit
 from mlm_clwe.mapping.text_vectors import vectors_from_text
 from mlm_clwe.run.layout import MONOLINGUAL, RECIPE, TOKENS
 from mlm_clwe.run.run import Run
@@ -90,6 +91,10 @@ def _vectors(
     return vectors
 
 
+def _is_text(source: Embeddings | PathLike) -> TypeGuard[PathLike]:
+    return not isinstance(source, Embeddings) and format_suffix(source) not in SUFFIXES.values()
+
+
 def align(
     sources: Mapping[str, Embeddings | PathLike],
     out: PathLike,
@@ -104,46 +109,53 @@ def align(
 ) -> Run:
     """Align each language's vectors with those of the first, and write a run to `out`.
 
-    `sources` are vectors or their files or, with `text`, corpora to train vectors on. `recipe` is
-    a name, a YAML file or its content, and `settings` changes it, as in {"seed.words": 2000}.
+    `sources` are vectors or their files or, with `text`, corpora to train vectors on; a file
+    that ends in .vec, .bin or .npz holds vectors even then. `recipe` is a name,
+    a YAML file or its content, and `settings` changes it, as in {"seed.words": 2000}.
     A `dictionary` (one for each language after the first) takes the place of the recipe's seed.
     Of `corpus`, vector files use `max_vocab` and `encoding`.
     """
     started, corpus = time.perf_counter(), corpus or CorpusSettings()
     languages, plan = language_codes(sources), load_recipe(recipe, settings)
     text = text or plan.vectors.model == "counts"
-    paths = {name: path for name, path in sources.items() if not isinstance(path, Embeddings)}
+    texts = {name: source for name, source in sources.items() if text and _is_text(source)}
     if len(languages) < 2:
         raise ClweError("give two languages or more, such as en=en.vec de=de.vec")
     if len(languages) > 2 and plan.vectors.model == "counts":
         raise ClweError("counts can be aligned for two languages only")
-    if text and len(paths) < len(sources):
+    if text and not texts:
         raise ClweError("this recipe reads raw text, but was given vectors")
+    ready = [name for name in languages if name not in texts]
+    is_joint = plan.vectors.model == "counts" or plan.vectors.corpus != "separate"
+    if text and is_joint and ready:
+        raise ClweError(f"this recipe reads raw text in every language, but {ready[0]} has vectors")
     checked("seed", seed, Seed)
     corpus.check_languages(languages)
     check_new_folder(out)
     processor = choose_device(device)
-    starts = [each.start for each in check_sources(paths, corpus).values()] if text else []
+    of_texts = corpus.without(ready)
+    starts = {name: e.start for name, e in check_sources(texts, of_texts).items()} if texts else {}
     # Large vector files take a while, so a dictionary is read first unless it needs their words.
-    vectors = cache(
-        lambda: [_vectors(name, sources[name], corpus, bool(dictionary)) for name in languages]
-    )
+    vectors = cache(lambda name: _vectors(name, sources[name], corpus, bool(dictionary)))
+
+    def with_vectors(own: Mapping[str, Any]) -> list[Any]:
+        return [own[name] if name in texts else vectors(name) for name in languages]
+
     lexicons = _read_dictionaries(
-        dictionary, languages, plan, corpus.dictionary_encoding, lambda: starts or vectors()
+        dictionary, languages, plan, corpus.dictionary_encoding, lambda: with_vectors(starts)
     )
+    with_vectors(starts)  # a faulty file is named before any training
 
     def fill(folder: Path) -> None:
         """A function, so that its maps of the tokens end before the folder is renamed."""
-        if text:
-            corpora = prepare_corpora(paths, corpus, folder / TOKENS)
-            known = match_with_hub(lexicons, corpora)
-            inputs = vectors_from_text(corpora, plan.vectors, known, seed)
-            for each in inputs if plan.vectors.model != "counts" else ():
-                write_vectors(each, folder / MONOLINGUAL / f"{each.language}.vec")
-        else:
-            corpora, inputs = None, vectors()
-            known = match_with_hub(lexicons, inputs)
-        list_unused(lexicons, corpora or inputs, folder)
+        corpora = prepare_corpora(texts, of_texts, folder / TOKENS) if texts else []
+        words = with_vectors({each.language: each for each in corpora})
+        known = match_with_hub(lexicons, words)
+        trained = vectors_from_text(corpora, plan.vectors, known, seed) if texts else []
+        for each in trained if plan.vectors.model != "counts" else ():
+            write_vectors(each, folder / MONOLINGUAL / f"{each.language}.vec")
+        inputs = with_vectors({each.language: each for each in trained})
+        list_unused(lexicons, words, folder)
 
         torch.manual_seed(seed)
         maps, records = fit_recipe(inputs, plan, known, processor)
@@ -151,6 +163,7 @@ def align(
             each_map.save(folder)
         write_yaml(folder / RECIPE, plan.to_dict())
         aligned = [each_map.apply(each) for each_map, each in zip(maps, inputs, strict=True)]
+        final = retrofit(aligned, known, plan.retrofit) if plan.retrofit else aligned
         summary = {
             "recipe": "custom" if isinstance(recipe, Mapping) else Path(recipe).name,
             "seed": seed,
@@ -159,7 +172,7 @@ def align(
             "seconds": round(time.perf_counter() - started, 1),
             "mapping": records,
         }
-        write_results(folder, aligned, summary, corpora, device)
+        write_results(folder, final, summary, corpora, device, judged=aligned)
 
     with atomic_folder(out) as folder, torch.random.fork_rng([]):
         fill(folder)

@@ -20,7 +20,8 @@ from mlm_clwe.tensors import choose_device
 
 log = logging.getLogger(__name__)
 
-_SINKHORN_ROUNDS = 10
+_SINKHORN_ROUNDS, _HUBLESS_ROUNDS = 10, 100
+_EQUAL_PREFERENCE = 0.01  # the mean error in the log of a target's mass
 _ASSIGNMENT_CHOICES = 50
 _SPARE_CANDIDATES = 20
 
@@ -78,17 +79,26 @@ class _Search:
             totals[rows] = totals[rows].logaddexp(part)
         return totals * temperature
 
-    def inverted_softmax(self, rows: Tensor, k: int, rounds: int = 1) -> Matches:
+    def inverted_softmax(
+        self, rows: Tensor, k: int, rounds: int = 1, tolerance: float = 0.0
+    ) -> Matches:
         """Normalise over the source words, so that a hub shares out its mass (Smith et al.)."""
         offsets = self._soft_maxima(self.target, self.source, torch.zeros_like(self.source[:, 0]))
         for _ in range(rounds - 1):
             source_offsets = self._soft_maxima(self.source, self.target, offsets)
-            offsets = self._soft_maxima(self.target, self.source, source_offsets)
+            earlier, offsets = offsets, self._soft_maxima(self.target, self.source, source_offsets)
+            errors = (offsets - earlier) / self.settings.temperature
+            if (errors - errors.mean()).abs().mean() < tolerance:
+                break
         return self._best(rows, k, lambda scores, _, columns: scores.sub_(offsets[columns]))
 
     def transport(self, rows: Tensor, k: int) -> Matches:
         """Rows of the entropic transport plan: Sinkhorn normalises both ways in turn."""
         return self.inverted_softmax(rows, k, _SINKHORN_ROUNDS)
+
+    def hubless(self, rows: Tensor, k: int) -> Matches:
+        """The plan under which all targets are equally preferred (Huang et al., 2019)."""
+        return self.inverted_softmax(rows, k, _HUBLESS_ROUNDS, _EQUAL_PREFERENCE)
 
     def corrected_rank(self, rows: Tensor, k: int) -> Matches:
         """Prefer the target that ranks the query highest; cosine breaks ties (Dinu et al.)."""

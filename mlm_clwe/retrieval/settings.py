@@ -6,7 +6,9 @@ from typing import Literal, get_args
 from mlm_clwe.retrieval.scaling import NEIGHBOURS
 from mlm_clwe.settings import Count, Positive, Settings, Weight
 
-Rule = Literal["csls", "nn", "inverted-softmax", "corrected-rank", "assignment", "transport"]
+Rule = Literal[
+    "csls", "nn", "inverted-softmax", "corrected-rank", "assignment", "transport", "hubless"
+]
 RULES = get_args(Rule)
 
 
@@ -17,7 +19,7 @@ class RetrievalSettings(Settings):
     neighbours: Count = NEIGHBOURS
     """How many neighbours make a CSLS penalty."""
     temperature: Positive = 1 / 30
-    """The softness of the inverted softmax and of the transport plan."""
+    """The softness of the inverted softmax and of the transport and hubless plans."""
     spelling: Weight = 0.0
     """What identical spelling adds to a cosine; partly similar spelling adds its share."""
     approximate: bool = False

@@ -27,14 +27,18 @@ def write_results(
     summary: Mapping[str, Any],
     corpora: Sequence[Corpus] | None = None,
     device: str | torch.device = "auto",
+    judged: Sequence[Embeddings] | None = None,
 ) -> Run:
-    """Finish a run. `summary.json` comes last, so a folder that has it is complete."""
+    """Finish a run. `summary.json` comes last, so a folder that has it is complete.
+
+    The verdict is on `judged`, if the final vectors were made to agree with their own lexicon.
+    """
     folder, processor = Path(folder), choose_device(device)
     hub, *others = embeddings
     for each in embeddings:
         check_finite(each.language, each.words, each.matrix)
         check_one_space(hub, each)
-    pairs = judge(embeddings, corpora, processor, summary.get("added_lines"))
+    pairs = judge(judged or embeddings, corpora, processor, summary.get("added_lines"))
     with atomic_folder(folder / VECTORS) as vectors, atomic_folder(folder / LOOKUP) as lookup:
         for each in embeddings:
             write_vectors(each, vectors / f"{each.language}.vec")

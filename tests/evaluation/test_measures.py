@@ -5,7 +5,12 @@ from scipy.stats import binomtest, special_ortho_group
 
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
-from mlm_clwe.evaluation.geometry import earth_movers_distance, geometry, hubness
+from mlm_clwe.evaluation.geometry import (
+    earth_movers_distance,
+    geometry,
+    gromov_hausdorff_distance,
+    hubness,
+)
 from mlm_clwe.evaluation.similarity import word_similarity
 from mlm_clwe.evaluation.statistics import bootstrap_interval, paired_p_value
 from mlm_clwe.retrieval.alignment_score import alignment_score
@@ -45,6 +50,24 @@ def test_a_rotation_keeps_the_graph_and_moves_the_mass():
         rotated["eigenvector_similarity"] == 0 < geometry(source, noisy)["eigenvector_similarity"]
     )
     assert rotated["earth_movers_distance"] > 0.5
+
+
+def test_a_close_pair_is_told_from_a_distant_one():
+    source, near = numbered_pair(150, noise=0.1)
+    clustered = source.matrix + 2 * source.matrix[np.arange(150) % 5]
+    close, distant = (
+        geometry(source, near),
+        geometry(source, Embeddings("bb", near.words, clustered)),
+    )
+    assert 3 * close["gromov_hausdorff_distance"] < distant["gromov_hausdorff_distance"]
+    assert close["modularity"] < 0 < distant["modularity"]
+    apart = geometry(source, Embeddings("bb", near.words, near.matrix + 3))
+    assert apart["modularity"] > 0.9
+
+
+def test_a_short_lived_cluster_is_matched_with_the_diagonal():
+    left, right = torch.tensor([[0.0], [10], [14]]), torch.tensor([[0.0], [9], [9.5]])
+    assert gromov_hausdorff_distance(left, right) == pytest.approx(4 / 2)
 
 
 def test_earth_movers_distance_takes_the_cheapest_plan():

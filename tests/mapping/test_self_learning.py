@@ -20,6 +20,7 @@ from tests.mapping.planted import accuracy, planted, true_pairs
         {"matching": "union", "keep": 0.1},
         {"matching": "forward", "neighbours": 0},
         {"matching": "transport"},
+        {"matching": "assignment", "neighbours": 0},
     ],
 )
 def test_the_loop_grows_a_seed_that_is_too_small(options):
@@ -90,3 +91,13 @@ def test_drop_removes_the_strongest_directions_and_no_others():
     left = torch.linalg.svdvals(normalise(rows, ["drop"])[0])
     expected = torch.cat([torch.linalg.svdvals(rows)[2:], torch.zeros(2)])
     torch.testing.assert_close(left, expected, atol=1e-3, rtol=0)
+
+
+def test_an_assignment_gives_a_hub_to_one_word_only():
+    source, target = planted(noise=0.25, turn=0.3)
+    nearest, assigned = (
+        induce(source, target, m, neighbours=0).pairs for m in ("forward", "assignment")
+    )
+    assert len(nearest[:, 1].unique()) < len(assigned[:, 1].unique()) == len(assigned)
+    right = [int((pairs[:, 0] == pairs[:, 1]).sum()) for pairs in (nearest, assigned)]
+    assert right[1] > right[0]

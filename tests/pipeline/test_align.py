@@ -7,6 +7,7 @@ import torch
 
 from mlm_clwe.cli.main import main
 from mlm_clwe.corpus.settings import CorpusSettings
+from mlm_clwe.corpus.synthetic import generate_languages
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.lexicon import Lexicon
@@ -128,6 +129,45 @@ def test_bad_input_is_explained_and_leaves_nothing(tmp_path, options, message):
     with pytest.raises(ClweError, match=message):
         align(**{"sources": SPACES, "out": tmp_path / "run"} | options)
     assert not list(tmp_path.iterdir())
+
+
+def test_retrofitting_fits_the_dictionary_that_a_rotation_cannot(tmp_path):
+    source, target = planted(noise=0.3)
+    spaces, pairs = {"en": named("en", source), "de": named("de", target)}, first_pairs(100)
+    plain, fitted = (
+        align(spaces, tmp_path / n, n, dictionary=pairs) for n in ("procrustes", "retrofit")
+    )
+    own = [accuracy(run["en"].matrix[:100], run["de"].matrix) for run in (plain, fitted)]
+    assert own[1] > own[0] + 0.25
+
+
+def test_the_classifier_learns_that_spelling_tells(tmp_path):
+    rows = dict(zip(("en", "de"), planted(noise=0.3), strict=True))
+    stems = ["".join(np.random.default_rng(n).choice(list("abcdefgh"), 6)) for n in range(300)]
+    spaces = {n: Embeddings(n, [stem + n for stem in stems], rows[n].numpy()) for n in rows}
+    pairs = Lexicon([(f"{stem}en", f"{stem}de") for stem in stems[:40]])
+    plain, reranked = (
+        align(spaces, tmp_path / name, name, dictionary=pairs, settings=settings)
+        for name, settings in (("procrustes", {}), ("classymap", {"reseed.new_pairs": 30}))
+    )
+    assert score(reranked) > score(plain) + 0.1
+
+
+def test_one_language_may_have_vectors_and_the_other_text(tmp_path):
+    languages = generate_languages(words=100, sentences=1500)
+    texts, gold = languages.write(tmp_path), Lexicon(languages.pairs("aa", "bb"))
+    options = {"text": True, "dictionary": gold, "settings": {"vectors.dimensions": 16}}
+    first = align(texts, tmp_path / "first", "procrustes", **options)
+    sources = texts | {"aa": first.folder / "monolingual" / "aa.vec"}
+    corpus = CorpusSettings(max_vocab={"aa": 80})
+    mixed = align(sources, tmp_path / "mixed", "procrustes", corpus=corpus, **options)
+    assert mixed["aa"].words == list(first["aa"].words[:80])
+    assert [path.name for path in (mixed.folder / "monolingual").iterdir()] == ["bb.vec"]
+    given = normalise(torch.tensor(read_vectors(sources["aa"]).matrix[:80]))[0]
+    assert np.allclose(mixed["aa"].matrix, given, atol=1e-5)
+    assert mixed["bb"].words == list(first["bb"].words) and mixed.translate(mixed["aa"].words[5])
+    with pytest.raises(ClweError, match="in every language, but aa has vectors"):
+        align(sources, tmp_path / "counts", "coocmap")
 
 
 def test_a_folder_in_use_is_kept(tmp_path):

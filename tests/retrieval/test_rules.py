@@ -37,6 +37,7 @@ DENSE = {
     "inverted-softmax": lambda: (COSINES / 0.1).softmax(0),
     "corrected-rank": lambda: COSINES - (-COSINES).argsort(0).argsort(0),
     "transport": dense_plan,
+    "hubless": dense_plan,
 }
 
 
@@ -47,6 +48,16 @@ def test_each_rule_equals_its_dense_formula(monkeypatch, rule):
     monkeypatch.setattr(rules, "TILE", 32)
     found = best(k=2, rule=rule, temperature=0.1)
     assert torch.equal(found.indices, DENSE[rule]()[ROWS].topk(2).indices)
+
+
+def test_hubless_search_ends_with_every_target_equally_preferred():
+    def most_mass(rule):
+        settings = RetrievalSettings(rule, temperature=0.01)
+        found = rules.retrieve(range(40), named(SOURCE), named(TARGET), 40, settings)
+        chances = (found.scores / 0.01).softmax(1)
+        return np.bincount(found.indices.ravel(), chances.ravel()).max()
+
+    assert most_mass("hubless") < 1.1 < most_mass("inverted-softmax") < most_mass("nn")
 
 
 def test_assignment_is_the_best_one_to_one_matching():
