@@ -30,8 +30,8 @@ def retrofit(
     for number, each in enumerate(aligned[1:], 1):
         pairs = [dictionaries.get(each.language, np.zeros((0, 2), np.int64))]
         if settings.words:
-            frequent = (torch.from_numpy(matrices[n][: settings.words]) for n in (0, number))
-            pairs.append(induce(*frequent).pairs.numpy())
+            hub, own = (torch.from_numpy(matrices[n][: settings.words]) for n in (0, number))
+            pairs.append(induce(hub, own).pairs.numpy())
         edges.append(np.concatenate(pairs) + [0, starts[number]])
     ends = np.concatenate(edges).T
     graph = sparse.csr_array((np.ones(ends.shape[1], np.float32), ends), shape=(starts[-1],) * 2)
