@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from tqdm import tqdm
 
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.tensors import in_threads, strongest
@@ -38,10 +39,11 @@ class Decoder:
     def translate(self, text: Corpus, beam: int) -> list[np.ndarray]:
         """The ids of each sentence's translation. The text is as `in_pieces` gives it."""
         parts = np.array_split(np.arange(text.sentences), text.sentences // _SENTENCES_AT_ONCE + 1)
-        found = in_threads(lambda part: self._translate(text.select(part), beam), parts)
+        with tqdm(total=text.sentences, unit="sentence", delay=2, leave=False, disable=None) as bar:
+            found = in_threads(lambda part: self._translate(text.select(part), beam, bar), parts)
         return [sentence for part in found for sentence in part]
 
-    def _translate(self, text: Corpus, beam: int) -> list[np.ndarray]:
+    def _translate(self, text: Corpus, beam: int, bar: tqdm) -> list[np.ndarray]:
         starts = np.arange(len(text.tokens)).repeat(LONGEST)
         ends = starts + np.tile(np.arange(1, LONGEST + 1), len(text.tokens))
         wanted = keys(cut_out(text.tokens, starts, ends))
@@ -55,6 +57,7 @@ class Decoder:
             )
             words = self._options.words[path]
             found.append(words[words >= 0])
+        bar.update(len(found))
         return found
 
 

@@ -30,11 +30,13 @@ def lexicon_chances(
     """[words, target words]: the confidence of each word's best translations."""
     rows = {word: row for row, word in enumerate(words)}
     columns = {word: column for column, word in enumerate(target.words)}
-    chances = sparse.dok_array((len(rows), len(columns)))
-    for entry in run.lexicon(source, target.language, words, candidates):
-        if entry.source in rows and entry.target in columns:
-            chances[rows[entry.source], columns[entry.target]] = entry.confidence
-    return chances.tocsr()
+    found = {
+        (rows[each.source], columns[each.target]): each.confidence
+        for each in run.lexicon(source, target.language, words, candidates)
+        if each.source in rows and each.target in columns
+    }
+    places = tuple(np.array(list(found), np.int64).reshape(-1, 2).T)
+    return Sparse((np.array(list(found.values())), places), shape=(len(rows), len(columns)))
 
 
 def cognate_chances(source: Vocabulary, target: Vocabulary, least: float) -> Sparse:

@@ -14,7 +14,7 @@ _NO_SPACE = regex.compile(
 )
 _UNSPACED = f"[{HAN_AND_KANA}{UNSPACED_ALPHABETS}，。、！？]"
 _WITHIN_UNSPACED = regex.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
-_OPENING_LETTER = regex.compile(r"(?<=(?:^|[.!?]\W* )\W*)\p{Ll}")
+_OPENING_LETTER = regex.compile(r"(?<=(?:^|[.!?]\W{0,3} )\W{0,3})\p{Ll}")
 
 
 def join_words(words: Sequence[str], policy: TextPolicy) -> str:
