@@ -54,14 +54,14 @@ def choose(
         tokens, part = text.offsets[numbers[lines]] + columns, text.select(numbers)
         rows, words = places[tokens], table(table.first[own] + part.tokens.astype(np.int64))
         is_listed = torch.tensor(part.tokens < len(text.words))[:, None]
-        fixed = priors[tokens] + usual[rows]
+        fixed, meanings = priors[tokens] + usual[rows], outputs[rows]
         fixed += _COSINE_WEIGHT * _dot(is_listed * normalize(words - centre), directions[rows])
         if network.settings.bag_weight:
-            fixed += _BAG_WEIGHT * _dot(_other_words(network, part, words), outputs[rows])
+            fixed += _BAG_WEIGHT * _dot(_other_words(network, part, words), meanings)
         for language in (own, other):
             states = network.states(language, batch, before=True)[is_word]
             expected = network.projection(states.unflatten(1, (2, -1)).mean(1))
-            choices[tokens] = (fixed + _LSTM_WEIGHT * _dot(expected, outputs[rows])).argmax(axis=1)
+            choices[tokens] = (fixed + _LSTM_WEIGHT * _dot(expected, meanings)).argmax(axis=1)
             draft = torch.tensor(candidates[tokens, choices[tokens]])
             batch = batch._replace(tokens=batch.tokens.masked_scatter(is_word, draft))
     return choices

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from mlm_clwe.gloss.context import choose
 from mlm_clwe.lm.checkpoint import Checkpoint
 from mlm_clwe.run.answers import Answers
 from mlm_clwe.run.layout import CHECKPOINT
+from tests.run.spaces import planted_spaces, write_run
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -107,3 +109,9 @@ def test_an_output_of_no_known_format_is_refused(capsys):
     with pytest.raises(SystemExit, match="1"):
         main(["gloss", "RUN", "text.txt", "--out", "gloss.csv"])
     assert "gloss.csv: name a .txt, .json or .html file" in capsys.readouterr().err
+
+
+def test_a_curled_apostrophe_is_read_as_the_one_that_the_run_has(tmp_path):
+    spaces = [replace(each, words=["'", *each.words[1:]]) for each in planted_spaces()]
+    ((_, words),) = clwe.gloss_text(write_run(tmp_path, spaces), ["“dog’"])
+    assert [word.word for word in words] == ["“", "dog", "'"]
