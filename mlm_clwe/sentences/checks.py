@@ -8,7 +8,7 @@ from mlm_clwe.errors import ClweError
 from mlm_clwe.evaluation.spaces import run_space
 from mlm_clwe.run.confidence import stated_accuracy
 from mlm_clwe.run.run import Run
-from mlm_clwe.sentences.embedding import _warn_if_foreign
+from mlm_clwe.sentences.embedding import warn_if_foreign
 from mlm_clwe.text.policy import APOSTROPHES
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def checked_sentences(run: Run, texts: Iterable[str], source: str, target: str) 
         logger.warning("Most sentences will be wrong, and of little use. %s", verdict.strip())
     usual = _usual_signs(run[source])
     sentences = [[usual.get(w, w) for w in run.tokenise(text, source)] for text in texts]
-    _warn_if_foreign(run_space(run, source), sentences)
+    warn_if_foreign(run_space(run, source), sentences)
     return sentences
 
 

@@ -29,7 +29,7 @@ def embed(
         raise ClweError("embed takes a list of texts, not one string")
     space = _open(vectors, language)
     tokenised = [space.policy.tokenise(text) for text in texts]
-    _warn_if_foreign(space, tokenised)
+    warn_if_foreign(space, tokenised)
     if method == "words":
         matrix = pool_words(space, tokenised)
     elif method == "lstm":
@@ -43,7 +43,7 @@ def embed(
     return matrix
 
 
-def _warn_if_foreign(space: Space, texts: list[list[str]]) -> None:
+def warn_if_foreign(space: Space, texts: list[list[str]]) -> None:
     """Unseen words borrow vectors, so text in the wrong language would otherwise pass unnoticed."""
     known = [word in space.embeddings for text in texts for word in text if word[0].isalpha()]
     if len(known) >= _FEWEST_TO_JUDGE and 2 * sum(known) < len(known):
