@@ -27,12 +27,12 @@ from sklearn.linear_model import LogisticRegression
 from mlm_clwe.embeddings import unit_rows
 from mlm_clwe.io.files import read_lines
 from mlm_clwe.io.tables import format_table
-from mlm_clwe.run.confidence import RIVALS, confidence, logistic, signs
+from mlm_clwe.run.confidence import RIVALS, confidence, logistic, signs, usual_cosines
 from mlm_clwe.run.folder import stored_corpus
 from mlm_clwe.run.layout import LOOKUP, SUMMARY
-from mlm_clwe.run.lookup import Language, Neighbourhoods, search
+from mlm_clwe.run.lookup import Candidates, Language, Neighbourhoods, search
 from mlm_clwe.run.run import load
-from mlm_clwe.run.verdict import inputs, judge
+from mlm_clwe.run.verdict import MODELS, inputs, judge
 from mlm_clwe.text.likeness import likeness
 
 QUERIES = 1000  # the most frequent, for P@1; as many rarer ones serve the confidences too
@@ -98,15 +98,20 @@ def examine(folder: Path, also_without_text: bool) -> Outcome:
     around = Neighbourhoods.load(run.folder / LOOKUP, source.language, target.language)
     language, count = Language(source), len(CANDIDATE_WEIGHTS)
 
+    def find(vectors: np.ndarray, rows: np.ndarray, top: int) -> Candidates:
+        return search(vectors, rows, target.matrix, around, top)
+
+    usual = usual_cosines(source, find)
+
     def answer(gold: dict[str, list[str]]) -> Answers:
         vectors = unit_rows(np.stack([language.vector(word) for word in gold]))
         rows = np.array([source.index.get(word, len(source)) for word in gold])
-        found = search(vectors, rows, target.matrix, around, RIVALS)
+        found = find(vectors, rows, RIVALS)
         marks = [
             [_marks(word, target.words[row], gold[word]) for row in best[:count]]
             for word, best in zip(gold, found.rows, strict=True)
         ]
-        values = signs(found, count, list(gold), language, target.words, pair)
+        values = signs(found, count, list(gold), language, target.words, pair, usual)
         return Answers(values, *np.array(marks).transpose(2, 0, 1))
 
     queries = choose_queries(folder, language)
@@ -130,25 +135,30 @@ def fit_logistic(
     return dict(zip(values, fitted, strict=True))
 
 
-def fit_accuracy(evidence: Sequence[dict[str, float]], shares: np.ndarray) -> dict[str, float]:
-    rows = [inputs(each) for each in evidence]
+def fit_accuracy(rows: Sequence[dict[str, float]], shares: np.ndarray) -> dict[str, float]:
     values = {name: np.tile([row[name] for row in rows], 2) for name in rows[0]}
     labels = np.repeat([True, False], len(rows))
     return fit_logistic(values, labels, np.r_[shares, 1 - shares], penalty=0.003)
 
 
-def print_verdict_constants(name: str, runs: list[tuple[dict[str, float], Outcome]]) -> None:
-    evidence = np.array([each for each, _ in runs])
+def print_model(tests: Sequence[str], outcomes: list[Outcome]) -> None:
+    """Fitted on the runs that have these tests. Only the model of lines sees runs with lines."""
+    runs = [
+        ({test: values[test] for test in tests}, outcome)
+        for outcome in outcomes
+        if ("lines" in tests) == ("lines" in outcome.pair["evidence"])
+        for evidence in (outcome.pair["evidence"], outcome.evidence_without_text)
+        if evidence and (values := inputs(evidence)).keys() >= set(tests)
+    ]
+    rows = np.array([each for each, _ in runs])
     shares = np.array([outcome.p_at_1 / 100 for _, outcome in runs])
     languages = np.array([outcome.pair["target"] for _, outcome in runs])
     # The range must hold for a new language, so each is estimated from the others.
-    without = {n: fit_accuracy(evidence[languages != n], shares[languages != n]) for n in languages}
-    guesses = np.array(
-        [logistic(inputs(each), without[n]) for each, n in zip(evidence, languages, strict=True)]
-    )
+    without = {n: fit_accuracy(rows[languages != n], shares[languages != n]) for n in {*languages}}
+    guesses = np.array([logistic(row, without[n]) for row, n in zip(rows, languages, strict=True)])
     errors = abs(guesses - shares)
-    print(f"{name}_WEIGHTS = {fit_accuracy(evidence, shares)}")
-    print(f"{name}_SPREAD = {np.quantile(errors / np.sqrt(guesses * (1 - guesses)), 0.9):.2f}")
+    spread = np.quantile(errors / np.sqrt(guesses * (1 - guesses)), 0.9)
+    print(f"({fit_accuracy(rows, shares)}, {spread:.2f}),")
     print(f"# Each language left out: {(errors <= 0.1).sum()} of {len(runs)} within 10 points")
 
 
@@ -233,14 +243,8 @@ def main() -> None:
         task = partial(examine, also_without_text=options.fit)
         outcomes = list(pool.map(task, [case for case in cases if case not in unfinished]))
     if options.fit:
-        lined = [o for o in outcomes if "lines" in o.pair["evidence"]]
-        plain = [o for o in outcomes if "lines" not in o.pair["evidence"]]
-        from_text = [o for o in plain if "associations" in o.pair["evidence"]]
-        print_verdict_constants("TEXT", [(o.pair["evidence"], o) for o in from_text])
-        print_verdict_constants("VECTOR", [(o.evidence_without_text, o) for o in plain])
-        print_verdict_constants(
-            "LINE", [({"lines": o.pair["evidence"]["lines"]}, o) for o in lined]
-        )
+        for weights, _ in MODELS:
+            print_model(list(weights), outcomes)
         print(f"WEIGHTS = {fit_confidence(outcomes)}")
     else:
         print_runs(outcomes)

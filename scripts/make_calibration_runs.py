@@ -4,7 +4,9 @@
 
 TASKS holds the benchmark's folders, each with `<language>.txt.xz`, `en-<language>.gold.tsv` and
 `en-<language>.same`, the words that translate as themselves.
-The `blind` runs have default settings, and other parts or sizes of the texts than the `fit` runs.
+`bible-more` is laid out as `bible-halves`, and `nt-more-<language>` as `nt-only`, from
+Christodouloupoulos and Steedman's Bibles with MUSE's dictionaries.
+The `blind` runs have default settings, and other languages or other text than the `fit` runs.
 Each case leaves its inputs, `run` and `log.txt` in OUT/<set>/<case>. Finished cases are skipped.
 """
 
@@ -30,6 +32,7 @@ from mlm_clwe.text.policy import TextPolicy
 
 BIBLE, NT, MINORITY, AFRICA = "bible-halves", "nt-only", "nt-only-minority", "news-africa"
 CAPTIONS, EUROPARL, NEWS, WIKIPEDIA = "captions-14k", "europarl-50k", "news-50k", "wikipedia-50k"
+MORE = "bible-more"
 LINES = "parallel", "parallel-500"
 
 
@@ -61,58 +64,19 @@ def sizes(task: str, language: str, *percents: int, **rest: str) -> list[Case]:
     return [Case(task, language, percent, **rest) for percent in percents]
 
 
-counts = partial(sizes, method="counts")
+def with_lines(language: str, percent: int, lines: str) -> Case:
+    return Case(f"nt-more-{language}", language, percent, parallel=lines)
+
+
+WITHOUT_LSTM = (CAPTIONS, "de", 30), (BIBLE, "sw", 40), (BIBLE, "ar", 15), (AFRICA, "so", 8)
 
 CASES = {
     "fit": [
-        *counts(CAPTIONS, "de", 100, 30, 10, 3),
-        *counts(BIBLE, "ko", 70, 15),
-        *counts(BIBLE, "sw", 40, 15, 5),
-        *counts(AFRICA, "so", 60, 35, 8),
-        *counts(NT, "tr", 100),
-        *counts(MINORITY, "ee", 100),
-        *counts(BIBLE, "ar", 45, 15),
-        *counts(NEWS, "ru", 50, 25, 8, 2),
-        *counts(EUROPARL, "fr", 40, 15, 4, 1),
-        *counts(EUROPARL, "fr", 30, 8, 2, damage="cipher"),
-        *counts(CAPTIONS, "de", 15, 5, damage="cipher"),
-        *counts(CAPTIONS, "de", 50, damage="shuffled-cipher"),
-        *counts(CAPTIONS, "de", 20, damage="shuffled-numbered"),
-        *counts(CAPTIONS, "de", 40, damage="reversed-coded"),
-        *counts(BIBLE, "sw", 20, damage="shuffled"),
-        *counts(EUROPARL, "fr", 6, damage="shuffled"),
-        *counts(EUROPARL, "fr", 10, english=BIBLE),
-        *counts(BIBLE, "sw", 30, damage="coded"),
-        *counts(AFRICA, "so", 15, damage="mixed"),
-        *counts(BIBLE, "sw", 40, english=CAPTIONS),
-        *counts(AFRICA, "so", 40, english=BIBLE),
-        *counts(BIBLE, "ko", 25, english=EUROPARL),
-        *counts(CAPTIONS, "de", 30, english=AFRICA),
-        *counts(EUROPARL, "fr", 15, english=AFRICA),
-        *sizes(CAPTIONS, "de", 60, 30),
-        *(Case(BIBLE, language) for language in ("sw", "ar", "ko")),
-        Case(AFRICA, "so"),
-        Case(BIBLE, "ar", 70),
-        *(
-            Case(*pair, parallel=lines)
-            for pair in ((NT, "tr"), (MINORITY, "ee"))
-            for lines in LINES
-        ),
-        *(Case(NT, "tr", 0, parallel=lines) for lines in LINES),
-        Case(MINORITY, "ee", 0, parallel="parallel-500"),
-        *(Case(NT, "tr", parallel="parallel", lines=count) for count in (100, 2000)),
-        Case(CAPTIONS, "de", 10, "shuffled-cipher"),
-        Case(BIBLE, "sw", 15),
-        Case(BIBLE, "ko", 50),
-        Case(NEWS, "ru", 8),
-        Case(CAPTIONS, "de", 30, method="again"),
-        Case(BIBLE, "ar", 15, method="again"),
-        Case(BIBLE, "sw", 40, method="again"),
-        Case(AFRICA, "so", 8, method="again"),
+        *(Case(*case, method=m) for case in WITHOUT_LSTM for m in ("counts", "again")),
+        Case(BIBLE, "sw", 30, "coded", "counts"),
         Case(CAPTIONS, "de", 100, method="vecmap-identical"),
         Case(CAPTIONS, "de", 30, method="muse"),
-        Case(EUROPARL, "fr", 30, method="vecmap-identical"),
-        Case(BIBLE, "sw", 50, method="vecmap-identical"),
+        Case(EUROPARL, "fr", 20, method="vecmap-identical"),
         *sizes(BIBLE, "tr", 100, 60, 25, 4),
         *sizes(BIBLE, "am", 100, 50, 10),
         *sizes(BIBLE, "hi", 100, 60, 30, 8),
@@ -138,8 +102,6 @@ CASES = {
         Case(CAPTIONS, "fr", 20, "shuffled"),
         Case(CAPTIONS, "fr", 30, english=BIBLE),
         Case(WIKIPEDIA, "de", 10, english=CAPTIONS),
-    ],
-    "blind": [
         *sizes(BIBLE, "sw", -75, -50, -20, -6),
         *sizes(BIBLE, "tr", -80, -40, -12),
         *sizes(BIBLE, "hi", -80, -45, -15),
@@ -165,9 +127,49 @@ CASES = {
         Case(CAPTIONS, "de", -35, "mixed"),
         Case(CAPTIONS, "fr", -15, "shuffled-cipher"),
         Case(CAPTIONS, "cs", -25, english=EUROPARL),
-        *(Case(NT, name, parallel=lines) for name in ("sw", "am", "hi") for lines in LINES),
-        *(Case(MINORITY, "quc", parallel=lines) for lines in LINES),
-        Case(NT, "hi", 0, parallel="parallel-500"),
+        *(Case(NT, name, parallel=lines) for name in ("sw", "tr", "am", "hi") for lines in LINES),
+        *(Case(MINORITY, name, parallel=lines) for name in ("ee", "quc") for lines in LINES),
+        *(Case(NT, n, parallel=LINES[0], lines=k) for n in ("sw", "tr") for k in (100, 2000)),
+        *(Case(NT, name, 0, parallel=LINES[1]) for name in ("sw", "tr", "am")),
+        *(with_lines(name, 0, LINES[1]) for name in ("he", "vi", "lt")),
+        with_lines("he", 0, LINES[0]),
+        *sizes(MORE, "he", 80, 30),
+        *sizes(MORE, "vi", 60, 20),
+        *sizes(MORE, "ja", 50, 15),
+        *sizes(MORE, "lt", 70, 25),
+        *sizes(MORE, "es", 45, 12),
+        Case(MORE, "ru", 55),
+    ],
+    "blind": [
+        *sizes(MORE, "hu", 100, 45, 15),
+        *sizes(MORE, "id", 70, 30, 10),
+        *sizes(MORE, "tl", 60, 25, 6),
+        *sizes(MORE, "fa", 35, 12),
+        *sizes(MORE, "zh", 55, 20),
+        *sizes(MORE, "th", 35, 15),
+        Case(MORE, "pl", 30),
+        *sizes(MORE, "sq", 40, 10),
+        *sizes(MORE, "nl", 35, 3),
+        Case(MORE, "ro", 50),
+        Case(MORE, "id", 25, "shuffled-numbered"),
+        Case(MORE, "tl", 40, "repeated"),
+        Case(MORE, "fa", 30, "mixed"),
+        Case(MORE, "hu", 20, english=AFRICA),
+        Case(MORE, "sq", 15, english=CAPTIONS),
+        Case(AFRICA, "sw", 65),
+        Case(AFRICA, "so", 45),
+        Case(AFRICA, "yo", 8),
+        Case(NEWS, "ru", 35),
+        Case(NEWS, "fi", -40),
+        Case(WIKIPEDIA, "de", -25),
+        Case(CAPTIONS, "de", 75),
+        Case(CAPTIONS, "cs", 35),
+        Case(CAPTIONS, "fr", 7),
+        *sizes(EUROPARL, "fr", 20, -3),
+        Case(f"{EUROPARL}-cipher", "fr", -6),
+        *(with_lines(name, 0, LINES[1]) for name in ("hu", "id", "tl", "fa")),
+        with_lines("id", 0, LINES[0]),
+        with_lines("hu", 100, LINES[1]),
     ],
 }
 

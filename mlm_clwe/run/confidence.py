@@ -1,10 +1,11 @@
 """The chance that a candidate is a right translation: a logistic model of a few signs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from mlm_clwe.embeddings import Embeddings, unit_rows
 from mlm_clwe.run.lookup import Candidates, Language
 from mlm_clwe.text.likeness import likeness
 
@@ -14,7 +15,9 @@ WEIGHTS = {
     "copy": -0.1,
     "copy_gap": -1.42,
     "copy_rank": 0.61,
-    "score": 3.87,
+    "cosine": 0.6,
+    "lead_by_accuracy": 0.17,
+    "rank": 0.33,
     "lead": 0.3,
     "lead_over_last_rival": 0.28,
     "return_lead": 0.99,
@@ -27,14 +30,13 @@ WEIGHTS = {
     "accuracy": 0.81,
     "unseen": 0.88,
     "strangeness": -4.99,
-    "cognates": -1.84,
 }
 RIVALS = 10  # the candidates that `signs` must see, however few are wanted
 
-_LARGE_LEAD = 0.1
+_LARGE_LEAD, _LEAST_DEVIATION, _MOST_DEVIATIONS = 0.1, 0.05, 4
 # The model goes no further than the runs that it was fitted on.
 _ACCURACIES, _LARGE_VOCABULARY = (1, 85), 15_000
-_USUAL_COGNATES = 5  # points, for a run that has none stored
+_SAMPLED_ROWS = slice(0, 1000, 5)
 _CEILING = 0.99  # 1 is kept for the user's own pairs
 
 
@@ -43,6 +45,14 @@ def stated_accuracy(pair: Mapping[str, Any]) -> float:
     if "accuracy" in pair:
         return pair["accuracy"]
     return float(np.interp(pair["evidence"]["score"], (30, 110), (3, 70)))
+
+
+def usual_cosines(
+    source: Embeddings, find: Callable[[np.ndarray, np.ndarray, int], Candidates]
+) -> np.ndarray:
+    """Of frequent words with their translations. Each method has a scale of its own."""
+    rows = np.arange(len(source))[_SAMPLED_ROWS]
+    return find(unit_rows(source.matrix[rows]), rows, 1).cosines[:, 0]
 
 
 def _spelling(word: str, candidate: str, rivals: Sequence[str]) -> tuple[bool, float, float, bool]:
@@ -60,6 +70,7 @@ def signs(
     source: Language,
     targets: Sequence[str],
     pair: Mapping[str, Any],
+    usual: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """Each sign for the first `count` candidates of each word. `pair` is the verdict."""
     spelt = [[targets[row] for row in rows] for rows in found.rows.tolist()]
@@ -76,7 +87,8 @@ def signs(
     strangeness = np.array([[source.strangeness(word)] for word in words])
     sizes = [min(len(each), _LARGE_VOCABULARY) for each in (own, targets)]
     share = np.clip(stated_accuracy(pair), *_ACCURACIES) / 100
-    from_text = "habits" in pair["evidence"]
+    odds, lead = np.log(share / (1 - share)), np.arcsinh(found.lead / _LARGE_LEAD)
+    closeness = (found.cosines - usual.mean()) / max(usual.std(), _LEAST_DEVIATION)
     # Training draws a copy close, be it a name or a stray foreign word, so that proves nothing.
     other, unseen = 1 - copy, rows == len(own)
     rarer = np.log((found.rows + 20) / (rows + 20))
@@ -86,9 +98,9 @@ def signs(
         # A name is seldom common, and as common in both texts; a stray `house` is neither.
         "copy_gap": copy * np.where(unseen, abs(rarer), rarer.clip(min=0)),
         "copy_rank": copy * np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
-        # Vectors from elsewhere may have been pushed together to any degree.
-        "score": scores[:, :count] * other * from_text,
-        "lead": np.arcsinh(found.lead / _LARGE_LEAD) * other,
+        "cosine": closeness.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS) * other,
+        "lead": lead * other,
+        "lead_by_accuracy": lead * other * odds,
         "lead_over_last_rival": np.arcsinh(over_last / _LARGE_LEAD) * other,
         # In a failed run, mutual neighbours are no more often right than any others.
         "return_lead": np.arcsinh(found.return_lead / _LARGE_LEAD) * other * share,
@@ -96,11 +108,10 @@ def signs(
         "length_gap": abs(np.log(length_ratio)),
         "stem": stem,
         "rarity": np.minimum(rows / sizes[0], 1),
+        "rank": np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
         "target_rarity": np.log(found.rows + 20),
         "more_targets": np.log(sizes[1] / sizes[0]).clip(-1, 1),
-        "accuracy": np.log(share / (1 - share)),
-        # Between related languages a wrong answer, too, is often spelt alike and close.
-        "cognates": np.sqrt(pair["evidence"].get("cognates", _USUAL_COGNATES) / 100),
+        "accuracy": odds,
         "unseen": unseen,
         "strangeness": strangeness,
     }

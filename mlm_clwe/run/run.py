@@ -11,7 +11,7 @@ from mlm_clwe.embeddings import Embeddings, unit_rows
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.files import PathLike, read_json
 from mlm_clwe.run.answers import Answers
-from mlm_clwe.run.confidence import RIVALS, confidence, signs, stated_accuracy
+from mlm_clwe.run.confidence import RIVALS, confidence, signs, stated_accuracy, usual_cosines
 from mlm_clwe.run.layout import FORMAT_VERSION, LOOKUP, SUMMARY
 from mlm_clwe.run.lookup import BLOCK_SCORES, Candidates, Language, Neighbourhoods, search
 from mlm_clwe.run.pivot import PivotSearch
@@ -160,12 +160,13 @@ class Run:
         asked = map(language.spell, own.words if words is None else words)
         # The user may have translated a phrase, or a word that the tokeniser would cut.
         spelt = chain.from_iterable([q] if q in answers else language.cut(q) for q in asked)
+        usual = usual_cosines(own, find)
         while block := list(islice(spelt, BLOCK_SCORES // len(other) + 1)):
             queries = unit_rows(np.stack([language.vector(word) for word in block]))
             own_rows = np.array([own.index.get(word, len(own)) for word in block])
             depth = top + max(len(answers.get(word, ())) for word in block)
             found = find(queries, own_rows, max(depth, RIVALS))
-            chances = confidence(signs(found, depth, block, language, other.words, pair))
+            chances = confidence(signs(found, depth, block, language, other.words, pair, usual))
             usable = np.isfinite(found.scores[:, :depth]) & queries.any(axis=1, keepdims=True)
             for at, word in enumerate(block):
                 given = answers.get(word, {})

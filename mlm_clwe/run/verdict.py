@@ -17,24 +17,16 @@ from mlm_clwe.run.run import VERDICTS
 from mlm_clwe.run.usage import Usage, text_usage
 
 # Fitted by scripts/calibrate_verdict.py.
-TEXT_WEIGHTS = {
-    "bias": -6.82,
-    "lengths": 4.15,
-    "cognates": 1.74,
-    "habits": 3.01,
-    "associations": 3.92,
-}
-VECTOR_WEIGHTS = {
-    "bias": -7.1,
-    "lengths": 2.89,
-    "cognates": 1.53,
-    "neighbours": 5.28,
-    "frequencies": 4.1,
-}
-LINE_WEIGHTS = {"bias": 0.11, "lines": 0.35}
-# Times the root of p(1 - p): the error that nine runs in ten stay within. That for text is
-# from the blind runs, which showed the fit's own to be too narrow.
-TEXT_SPREAD, VECTOR_SPREAD, LINE_SPREAD = 0.35, 0.48, 0.46
+# Each has the weights of its tests, and a spread: times the root of p(1 - p), the error that nine
+# runs in ten stay within, their language being left out of the fit.
+MODELS = [
+    ({"bias": -1.0, "traits": 1.6, "neighbours": 3.4, "base_forms": 3.0}, 0.3),
+    (
+        {"bias": -7.1, "lengths": 2.89, "cognates": 1.53, "neighbours": 5.28, "frequencies": 4.1},
+        0.48,
+    ),
+    ({"bias": 0.11, "lines": 0.35}, 0.46),
+]
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
 FAILED_BELOW, ALIGNED_FROM = 10, 18
@@ -42,9 +34,13 @@ FAILED_BELOW, ALIGNED_FROM = 10, 18
 
 def inputs(evidence: Mapping[str, float]) -> dict[str, float]:
     """What the weights multiply. A test's first points count most, and none count against a run."""
-    values = {test: math.sqrt((max(points, 0) + 1) / 100) for test, points in evidence.items()}
-    if "lines" in evidence:  # A few lines teach much, and none teach nothing.
-        values["lines"] = math.log((evidence["lines"] + 0.01) / 100)
+    shares = {test: (max(points, 0) + 1) / 100 for test, points in evidence.items()}
+    values = {
+        # The log makes a test one that others cannot make up for.
+        test: math.log(share) if test in ("traits", "lines") else math.sqrt(share)
+        for test, share in shares.items()
+    }
+    values["base_forms"] = evidence["base_forms"] / 100
     return {"bias": 1.0} | values
 
 
@@ -53,15 +49,11 @@ def estimate(evidence: Mapping[str, float]) -> tuple[int, int, int]:
     if not evidence:
         return 0, 0, 100
     # Parallel lines teach words that the two texts use unlike, so the higher estimate holds.
-    models = {
-        "associations": (TEXT_WEIGHTS, TEXT_SPREAD),
-        "neighbours": (VECTOR_WEIGHTS, VECTOR_SPREAD),
-        "lines": (LINE_WEIGHTS, LINE_SPREAD),
-    }
+    values = inputs(evidence)
     share, spread = max(
-        (float(logistic(inputs(evidence), weights)), spread)
-        for test, (weights, spread) in models.items()
-        if test in evidence
+        (float(logistic(values, weights)), spread)
+        for weights, spread in MODELS
+        if weights.keys() <= values.keys()
     )
     error = spread * math.sqrt(share * (1 - share))
     low, high = math.floor(100 * (share - error)), math.ceil(100 * (share + error))
