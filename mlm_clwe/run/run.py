@@ -66,6 +66,7 @@ class Run:
         self.languages: list[str] = self.summary["languages"]
         self.verdict: str = self.summary["verdict"]
         self._loaded: dict[str, Language] = {}
+        self._usual: dict[tuple[str, str], np.ndarray] = {}
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r}, {', '.join(self.languages)}: {self.verdict})"
@@ -160,7 +161,8 @@ class Run:
         asked = map(language.spell, own.words if words is None else words)
         # The user may have translated a phrase, or a word that the tokeniser would cut.
         spelt = chain.from_iterable([q] if q in answers else language.cut(q) for q in asked)
-        usual = usual_cosines(own, find)
+        if (usual := self._usual.get((source, target))) is None:
+            usual = self._usual[source, target] = usual_cosines(own, find)
         while block := list(islice(spelt, BLOCK_SCORES // len(other) + 1)):
             queries = unit_rows(np.stack([language.vector(word) for word in block]))
             own_rows = np.array([own.index.get(word, len(own)) for word in block])
