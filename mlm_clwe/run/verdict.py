@@ -20,27 +20,26 @@ from mlm_clwe.run.usage import Usage, text_usage
 # Each has the weights of its tests, and a spread: times the root of p(1 - p), the error that nine
 # runs in ten stay within, their language being left out of the fit.
 MODELS = [
-    ({"bias": -1.0, "traits": 1.6, "neighbours": 3.4, "base_forms": 3.0}, 0.3),
+    ({"bias": -1.0, "traits": 1.62, "neighbours": 3.4, "base_forms": 3.0}, 0.22),
     (
         {"bias": -7.1, "lengths": 2.89, "cognates": 1.53, "neighbours": 5.28, "frequencies": 4.1},
         0.48,
     ),
-    ({"bias": 0.11, "lines": 0.35}, 0.46),
+    ({"bias": 0.13, "lines": 0.32}, 0.3),
 ]
+_LEAST_POINTS = {"traits": 1, "lines": 0.01}  # a few lines teach much
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
 FAILED_BELOW, ALIGNED_FROM = 10, 18
 
 
 def inputs(evidence: Mapping[str, float]) -> dict[str, float]:
-    """What the weights multiply. A test's first points count most, and none count against a run."""
-    shares = {test: (max(points, 0) + 1) / 100 for test, points in evidence.items()}
-    values = {
-        # The log makes a test one that others cannot make up for.
-        test: math.log(share) if test in ("traits", "lines") else math.sqrt(share)
-        for test, share in shares.items()
-    }
+    """What the weights multiply. A test's first points count most."""
+    values = {test: math.sqrt((max(points, 0) + 1) / 100) for test, points in evidence.items()}
     values["base_forms"] = evidence["base_forms"] / 100
+    # The log makes a test one that no other can make up for.
+    for test in evidence.keys() & _LEAST_POINTS.keys():
+        values[test] = math.log((max(evidence[test], 0) + _LEAST_POINTS[test]) / 100)
     return {"bias": 1.0} | values
 
 
