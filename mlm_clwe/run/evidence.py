@@ -9,20 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import sparse
 
-from mlm_clwe.corpus.corpus import Corpus
+from mlm_clwe.corpus.corpus import Corpus, inflection
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.parallel.grid import presence
 from mlm_clwe.retrieval.csls import search_both, unit_tensor
 from mlm_clwe.retrieval.topk import top_k
-from mlm_clwe.run.usage import TRAIT_WEIGHTS, WORDS, Usage, has_letters, surprise
+from mlm_clwe.run.usage import WORDS, Usage, associations, has_letters, surprise
 from mlm_clwe.text.likeness import likeness
 
 TESTED = 1000  # the most frequent words, whose translations are tested
+ASSOCIATED = 1500  # the most frequent words, among which associations are compared
 PARTNERS, PLACES = 3, 10  # a word's nearest neighbours must translate into its translation's
 RUNNERS_UP = 4
 RANK_RATIO = 1.5
 SURE = 15**0.5  # a surprise that chance gives about once in 20,000 tries
+# Of length and of the position features. A word's place tells as much of the two grammars.
+_TRAIT_WEIGHTS = 1, 0.5, 1, 1
 _ENDING = 2  # letters in which two forms of one word may differ
 _BAND = 20  # words of about one frequency, among which the chance lexicon is shuffled
 
@@ -80,10 +84,20 @@ def _kept(sides: list[Side], traits: list[np.ndarray]) -> float:
     return float(np.mean(found))
 
 
-def _traits(sides: list[Side], lengths: float, usages: tuple[Usage, Usage]) -> float:
-    """Each trait fails for some pair of languages, so only their mean is trusted."""
-    kept = [_kept(sides, list(each)) for each in zip(*(u.traits for u in usages), strict=True)]
-    return float(np.average([lengths, *kept], weights=[1, *TRAIT_WEIGHTS]))
+def _associations(sides: list[Side], usages: tuple[Usage, Usage]) -> float:
+    """The correlation of one text's associations with those of the other, translated into it.
+
+    Translating into the language with fewer forms pools the forms of a word.
+    """
+    if not all(usage.is_running_text for usage in usages):
+        return 0.0
+    into = int(np.argmin(inflection([usage.corpus for usage in usages])))
+    own, other = sides[into], sides[1 - into]
+    common, rows = np.flatnonzero(own.counts[:ASSOCIATED]), np.flatnonzero(other.counts)
+    cells = np.ones(len(rows), np.float32), (rows, other.lexicon[rows])
+    lexicon = sparse.csr_array(cells, shape=(len(other.words), len(own.words)))
+    translated = (usages[1 - into].sentences @ lexicon[:, common]).sign()
+    return _correlation(associations(usages[into].sentences[:, common]), associations(translated))
 
 
 def _lines(side: Side, ours: Corpus, theirs: Corpus) -> float:
@@ -141,7 +155,7 @@ def gather_evidence(
 ) -> dict[str, float]:
     """Each test's points, from 100 down; no test if next to no word can be tested."""
     sides = _sides(spaces, device)
-    if min(side.counts[: 2 * TESTED].sum() for side in sides) <= PLACES:
+    if min(side.counts[:ASSOCIATED].sum() for side in sides) <= PLACES:
         return {}
     tests = {
         "lengths": _kept(sides, [np.array(list(map(len, side.words))) for side in sides]),
@@ -150,7 +164,12 @@ def gather_evidence(
         "base_forms": _base_forms(*sides),
     }
     if usages:
-        tests["traits"] = _traits(sides, tests["lengths"], usages)
+        features = zip(*(usage.position_features for usage in usages), strict=True)
+        kept = [_kept(sides, list(each)) for each in features]
+        tests["positions"] = float(np.mean(kept))
+        # Each trait fails for some pair of languages, but seldom all of them.
+        tests["traits"] = float(np.average([tests["lengths"], *kept], weights=_TRAIT_WEIGHTS))
+        tests["associations"] = _associations(sides, usages)
         ours, theirs = (usage.corpus.parallel for usage in usages)
         if ours and theirs:
             tests["lines"] = _lines(sides[0], ours, theirs)

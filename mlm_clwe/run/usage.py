@@ -11,7 +11,6 @@ from mlm_clwe.embeddings import Embeddings
 
 WORDS = 5000  # of each language, that may be translations
 MAX_TOKENS = 1_500_000
-TRAIT_WEIGHTS = 0.5, 1, 1  # a word's place tells more of the two grammars than of the lexicon
 
 _COMMON_WORDS, _STRONG_PAIRS = 1000, 5
 
@@ -20,7 +19,8 @@ class Usage(NamedTuple):
     """Measured on a sample that is spread over the corpus."""
 
     corpus: Corpus
-    traits: list[np.ndarray]  # each with a value for every word
+    sentences: sparse.csr_array  # [sentences, words]: 1 where the sentence holds the word
+    position_features: list[np.ndarray]  # each with a value for every word
     is_running_text: bool  # some words go together far more often than by chance
 
 
@@ -31,7 +31,7 @@ def surprise(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return np.sign(seen - expected) * np.sqrt(strength.clip(min=0))
 
 
-def _associations(sentences: sparse.csr_array) -> np.ndarray:
+def associations(sentences: sparse.csr_array) -> np.ndarray:
     """[words, words]: how much more, or less, two words share sentences than by chance."""
     seen = (sentences.T @ sentences).toarray()
     np.fill_diagonal(seen, 0)
@@ -43,7 +43,7 @@ def _associations(sentences: sparse.csr_array) -> np.ndarray:
 
 
 def _is_running_text(sentences: sparse.csr_array) -> bool:
-    strengths = np.triu(_associations(sentences))
+    strengths = np.triu(associations(sentences))
     # In shuffled text they are about normal, and the largest of n is about the root of 2 log n.
     by_chance = np.sqrt(2 * np.log(strengths.size / 2 + 1))
     return bool((strengths > by_chance).sum() >= _STRONG_PAIRS)
@@ -67,8 +67,8 @@ def text_usage(embeddings: Embeddings, corpus: Corpus) -> Usage:
         counts - holders.sum(axis=0),  # how often it comes again in a sentence
     ]
     common = np.flatnonzero(has_letters(embeddings.words[:_COMMON_WORDS]))
-    traits = [total / np.maximum(counts, 1) for total in totals]
-    return Usage(corpus, traits, _is_running_text(holders[:, common]))
+    features = [total / np.maximum(counts, 1) for total in totals]
+    return Usage(corpus, holders, features, _is_running_text(holders[:, common]))
 
 
 def has_letters(words: Sequence[str]) -> np.ndarray:

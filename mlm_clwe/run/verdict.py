@@ -16,17 +16,28 @@ from mlm_clwe.run.evidence import gather_evidence
 from mlm_clwe.run.run import VERDICTS
 from mlm_clwe.run.usage import Usage, text_usage
 
-# Fitted by scripts/calibrate_verdict.py.
-# Each has the weights of its tests, and a spread: times the root of p(1 - p), the error that nine
-# runs in ten stay within, their language being left out of the fit.
-MODELS = [
-    ({"bias": -1.0, "traits": 1.62, "neighbours": 3.4, "base_forms": 3.0}, 0.22),
-    (
-        {"bias": -7.1, "lengths": 2.89, "cognates": 1.53, "neighbours": 5.28, "frequencies": 4.1},
-        0.48,
-    ),
-    ({"bias": 0.13, "lines": 0.32}, 0.3),
-]
+# Fitted as scripts/calibrate_verdict.py does. The first is the mean of two fits, one to its first
+# four tests and one to the rest, which err on different languages.
+_FROM_TEXT = {
+    "bias": -3.91,
+    "lengths": 2.08,
+    "cognates": 0.87,
+    "positions": 1.5,
+    "associations": 1.96,
+    "traits": 0.81,
+    "neighbours": 1.7,
+    "base_forms": 1.5,
+}
+_FROM_VECTORS = {
+    "bias": -7.1,
+    "lengths": 2.89,
+    "cognates": 1.53,
+    "neighbours": 5.28,
+    "frequencies": 4.1,
+}
+_FROM_LINES = {"bias": 0.13, "lines": 0.32}
+# With each, times the root of p(1 - p), the error that nine runs in ten stay within.
+MODELS = [(_FROM_TEXT, 0.3), (_FROM_VECTORS, 0.48), (_FROM_LINES, 0.3)]
 _LEAST_POINTS = {"traits": 1, "lines": 0.01}  # a few lines teach much
 
 # In per cent. The second is midway, in log odds, between a useless 10 and a useful 30.
