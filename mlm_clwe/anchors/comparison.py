@@ -84,7 +84,10 @@ class Comparison:
         paired, similar, mapped = self._weights
         if side not in self._means:
             self._means[side] = [part.mean(1, keepdim=True) for part in parts[:3]]
-        for part, mean in zip(parts, self._means[side], strict=False):
-            part.sub_(mean)
+        for number, mean in enumerate(self._means[side]):
+            parts[number].sub_(mean)
         weights = (paired * (1 - share), paired * share, similar, mapped)
-        return torch.cat([_scaled(*each) for each in zip(parts, weights, strict=False)])
+        features = parts[0].new_empty(sum(map(len, parts)), parts[0].shape[1])
+        for rows, weight in zip(features.split(list(map(len, parts))), weights, strict=False):
+            rows.copy_(_scaled(parts.pop(0), weight))  # `cat` would hold every part twice
+        return features

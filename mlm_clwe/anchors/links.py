@@ -44,7 +44,7 @@ class Links(NamedTuple):
         return torch.from_numpy(self.weights).sqrt().to(like)
 
     def rows(self, side: int, vectors: Tensor) -> Tensor:
-        return vectors[self.pairs[:, side]] * self.scale(vectors)[:, None]
+        return vectors[self.pairs[:, side]].mul_(self.scale(vectors)[:, None])
 
 
 def soft_matches(scores: Tensor, settings: AnchorSettings) -> Links:

@@ -18,11 +18,14 @@ def pair_space(matcher: Matcher, links: Links) -> list[Tensor]:
     settings = matcher.settings
     weights = Weights(1.0, settings.vector_similar_contexts, settings.vector_mapped_profiles)
     comparison = Comparison(matcher.sides, links, weights, settings)
-    ours, theirs = (
+    paired = (
         links.rows(number, comparison.features(number, side.profiles).T)
         for number, side in enumerate(matcher.sides)
     )
-    axes = principal_axes(ours + theirs, settings.vector_dimensions)[0].to(ours)
+    # These are a run's largest arrays, so they are summed in place and freed at once.
+    summed = next(paired).add_(next(paired))
+    axes = principal_axes(summed, settings.vector_dimensions)[0].to(summed)
+    del summed
     spaces = []
     for number, side in enumerate(matcher.sides):
         blocks = [comparison.features(number, part).T @ axes for part in side.all_profiles()]
