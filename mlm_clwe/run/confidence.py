@@ -36,6 +36,7 @@ RIVALS = 10  # the candidates that `signs` must see, however few are wanted
 _LARGE_LEAD, _LEAST_DEVIATION, _MOST_DEVIATIONS = 0.1, 0.05, 4
 # The model goes no further than the runs that it was fitted on.
 _ACCURACIES, _LARGE_VOCABULARY = (1, 85), 15_000
+_LEAST_ODDS = -1.7  # below these, a lead would count against a candidate
 _SAMPLED_ROWS = slice(0, 1000, 5)
 _CEILING = 0.99  # 1 is kept for the user's own pairs
 
@@ -100,7 +101,7 @@ def signs(
         "copy_rank": copy * np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
         "cosine": closeness.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS) * other,
         "lead": lead * other,
-        "lead_by_accuracy": lead * other * odds,
+        "lead_by_accuracy": lead * other * max(odds, _LEAST_ODDS),
         "lead_over_last_rival": np.arcsinh(over_last / _LARGE_LEAD) * other,
         # In a failed run, mutual neighbours are no more often right than any others.
         "return_lead": np.arcsinh(found.return_lead / _LARGE_LEAD) * other * share,
