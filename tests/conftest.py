@@ -20,6 +20,11 @@ TINY = {
 }
 
 
+def pytest_configure():
+    """Each worker has one core. More threads would spin while they wait for each other."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def outside_any_cluster():
     """Lightning would join the SLURM job that the tests happen to run in."""

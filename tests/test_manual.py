@@ -10,6 +10,7 @@ import shlex
 import shutil
 import sys
 from importlib import import_module
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,7 @@ def arguments(command):
 
 
 def train_briefly(patch):
+    import_module("mlm_clwe.run.stored_config")  # or it would keep the stand-in for good
     gather = config.gather_values
     patch.setattr(config, "gather_values", lambda *given: BRIEF | gather(*given))
 
