@@ -10,7 +10,6 @@ import shlex
 import shutil
 import sys
 from importlib import import_module
-from importlib import import_module
 from pathlib import Path
 
 import pytest
