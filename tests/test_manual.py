@@ -58,7 +58,13 @@ def arguments(command):
 
 
 def train_briefly(patch):
-    import_module("mlm_clwe.run.stored_config")  # or it would keep the stand-in for good
+    for name in (
+        "mlm_clwe.pipeline.train",
+        "mlm_clwe.cli.fit",
+        "mlm_clwe.cli.run_options",
+        "mlm_clwe.run.stored_config",
+    ):
+        import_module(name)  # or it would keep the stand-in for good
     gather = config.gather_values
     patch.setattr(config, "gather_values", lambda *given: BRIEF | gather(*given))
 
