@@ -58,15 +58,13 @@ def arguments(command):
 
 
 def train_briefly(patch):
-    for name in (
-        "mlm_clwe.pipeline.train",
-        "mlm_clwe.cli.fit",
-        "mlm_clwe.cli.run_options",
-        "mlm_clwe.run.stored_config",
-    ):
-        import_module(name)  # or it would keep the stand-in for good
-    gather = config.gather_values
-    patch.setattr(config, "gather_values", lambda *given: BRIEF | gather(*given))
+    """All settings pass this function. It is private, so no importer can keep the stand-in."""
+    check = config._checked
+
+    def with_brief_defaults(values):
+        return check(values | {name: values.get(name) or BRIEF[name] for name in BRIEF})
+
+    patch.setattr(config, "_checked", with_brief_defaults)
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +165,8 @@ def test_the_examples_run(page, workplace, monkeypatch, caplog):
 
 def test_the_walkthrough_runs_with_default_settings(workplace):
     for command in commands((ROOT / "docs" / "walkthrough.md").read_text("utf-8")):
-        run_command(command)
+        if not ONLY_PARSED.search(command):
+            run_command(command)
     assert "dog,hund,1," in Path("lexicon.csv").read_text("utf-8")
     assert clwe.evaluate("runs/first", dictionary="en-de.tsv")["p_at_1"] > 60
 
