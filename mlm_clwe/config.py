@@ -43,7 +43,7 @@ class Stages(Settings):
     lstm: bool = True
     """Train the language model."""
     refine: bool = True
-    """Refine the vectors by Procrustes self-learning."""
+    """Join the counts with the LSTM's vectors; without anchors, run Procrustes self-learning."""
     cross_validation: bool = True
     """Measure accuracy on a dictionary's pairs, which costs two more searches for anchors."""
 

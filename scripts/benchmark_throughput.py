@@ -2,9 +2,9 @@
 
     python scripts/benchmark_throughput.py en=en.txt fr=fr.txt [--size default] [--device cuda]
 
-The size `authors` is that of Wada and Iwata's code: 1 layer, 300 dimensions, a full softmax, Adam,
-and 64 sentences of each language in a step. A token is a word of the corpus, counted once. On a
-GPU, `busy` is the share of a step's time in which a kernel runs.
+The size `authors` is that of Wada, Iwata and Matsumoto's code: 1 layer, 300 dimensions, a full
+softmax, Adam, and 64 sentences of each language in a step. A token is a word of the corpus, counted
+once. On a GPU, `busy` is the share of a step's time in which a kernel runs.
 """
 
 import argparse

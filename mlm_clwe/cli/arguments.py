@@ -84,7 +84,10 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
         "--dictionary-encoding", metavar="NAME", help="of all the dictionaries (default: utf-8)"
     )
     group.add_argument(
-        "--workers", type=int, metavar="N", help="processes that tokenise (default: all cores)"
+        "--workers",
+        type=int,
+        metavar="N",
+        help="processes that tokenise (default: one a core, up to 8)",
     )
 
 

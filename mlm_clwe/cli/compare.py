@@ -7,7 +7,7 @@ from mlm_clwe.io.tables import TABLE_FORMATS
 def main(arguments: list[str]) -> None:
     parser = verb_parser("compare")
     add = parser.add_argument
-    add("study", metavar="STUDY.yaml", help="tasks, methods and seeds; see docs/comparison.md")
+    add("study", metavar="STUDY.yaml", help="tasks, methods and seeds; see docs/evaluation.md")
     add("--out", required=True, metavar="FOLDER", help="a new folder, or this study's to go on")
     add("--format", choices=TABLE_FORMATS, default="terminal", help="of the table that is printed")
     add("--overview", action="store_true", help="print methods down and directions across")

@@ -31,15 +31,28 @@ def _parser() -> argparse.ArgumentParser:
     add("--neighbours", type=int, default=10, metavar="K", help="for CSLS (default: 10)")
     add("--spelling", type=float, default=0.0, metavar="WEIGHT", help="bonus for similar spelling")
     add("--approximate", action="store_true", help="search with faiss, for huge vocabularies")
-    add("--depth", type=int, metavar="N", help="how far down MRR and MAP look")
+    add(
+        "--depth",
+        type=int,
+        metavar="N",
+        help="how far down MRR and MAP look (default: 100; 10 above 50,000 candidates)",
+    )
     add("--closed-list", action="store_true", help="only the dictionary's words are candidates")
-    add("--seed-dictionary", metavar="FILE", help="the training pairs, to count their overlap")
+    add(
+        "--seed-dictionary",
+        metavar="FILE",
+        help="the training pairs, to count their overlap; a run supplies its own",
+    )
     add("--induced", metavar="FILE", help="a lexicon to score against --dictionary by F1")
 
     group = parser.add_argument_group("other measures")
     add = group.add_argument
     add("--geometry", action="store_true", help="hubness and isomorphism; needs no dictionary")
-    add("--similarity", metavar="FILE", help="rows of source word, target word, rating")
+    add(
+        "--similarity",
+        metavar="FILE",
+        help="rows of source word, target word, rating; for one language, name its vectors twice",
+    )
     add("--parallel", nargs=2, metavar=("SOURCE", "TARGET"), help="aligned texts to retrieve")
     add("--classify", nargs=2, metavar=("TRAIN", "TEST"), help="lines of label, tab, text")
     add_text_options(group)

@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> None:
         "--min-margin",
         type=float,
         metavar="M",
-        help="default: where nine pairs in ten are still true",
+        help="least lead of a pair (default: where 5%% of the pairs are expected to be false)",
     )
     add("--out", metavar="FILE", help="a new .tsv or .csv file (default: standard output)")
     add("--encoding", metavar="NAME", help="of the texts (default: UTF-8)")

@@ -11,6 +11,10 @@ logger = logging.getLogger(__name__)
 
 def main(arguments: list[str]) -> None:
     parser = verb_parser("report")
+    parser.epilog = (
+        "The page translates --from into --to, and every other language into --from. Its address "
+        "holds the view, as in report.html#search=dog. The key / goes to the search."
+    )
     add = parser.add_argument
     add("run", metavar="RUN", help="the folder of a finished run")
     add_direction(parser)

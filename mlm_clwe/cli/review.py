@@ -7,7 +7,8 @@ from mlm_clwe.cli.space_arguments import add_direction
 def main(arguments: list[str]) -> None:
     parser = verb_parser("review")
     parser.epilog = (
-        "First `review RUN --out sheet.csv`. Mark rows y or n, or write a correction. "
+        "First `review RUN --out sheet.csv`. Mark rows y or n, or write a correction; "
+        "an empty row, ? and - are no answer. One of the two languages must be the run's first. "
         "Then `review RUN --answers sheet.csv --out BETTER_RUN`."
     )
     add = parser.add_argument

@@ -30,8 +30,8 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         help="known pairs of a word of the first language and one of the second, or of LANGUAGE",
     )
     add_parallel_option(parser)
-    add("--no-lstm", action="store_true", help="skip the language model")
-    add("--no-refine", action="store_true", help="skip Procrustes self-learning")
+    add("--no-lstm", action="store_true", help="skip the language model, and use the counts alone")
+    add("--no-refine", action="store_true", help="keep the language model's own vectors")
     add("--device", help="auto (the default), cpu, cuda or mps")
     add("--resume", action="store_true", help=RESUME_HELP)
     add("--config", action="append", default=[], metavar="FILE", help="settings in YAML")

@@ -29,7 +29,7 @@ _SUFFIXES = {"markdown": "md", "csv": "csv", "latex": "tex"}
 
 
 def compare(study: PathLike | Mapping[str, Any], out: PathLike, device: str = "auto") -> list[Row]:
-    """Carry out a study, a YAML file or its content, in the folder `out`; see docs/comparison.md.
+    """Carry out a study, a YAML file or its content, in the folder `out`; see docs/evaluation.md.
 
     Call it again to go on after a stop, or after adding tasks, methods or seeds.
     """

@@ -57,7 +57,7 @@ class CorpusSettings(Settings):
     dictionary_encoding: Name = "utf-8"
     """The encoding of the dictionaries, which seldom come from where the text does."""
     workers: CountOrZero = 0
-    """Processes that tokenise a large corpus; 0 takes one for each core. Never changes results."""
+    """Processes that tokenise a large corpus; 0 takes one a core, up to 8. Results are the same."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -153,7 +153,18 @@ def _cognates(own: Side, other: Side) -> float:
 def gather_evidence(
     spaces: tuple[Embeddings, Embeddings], usages: tuple[Usage, Usage] | None, device: torch.device
 ) -> dict[str, float]:
-    """Each test's points, from 100 down; no test if next to no word can be tested."""
+    """Each test's points, from 100 down; no test if next to no word can be tested.
+
+    lengths       long words have long translations, beyond what frequency explains
+    cognates      translations are spelt like their words, in Latin script
+    neighbours    a word's nearest neighbours translate into its translation's
+    base_forms    the translation is the form that its runners-up extend
+    positions     with text: both stand as late, in sentences as long, and repeat as often
+    traits        with text: the mean of lengths and positions
+    associations  with text: translated word by word, the same words share sentences
+    lines         with parallel lines: a word stands opposite its translation
+    frequencies   without text: the translation is nearer in rank than the runners-up
+    """
     sides = _sides(spaces, device)
     if min(side.counts[:ASSOCIATED].sum() for side in sides) <= PLACES:
         return {}
