@@ -34,6 +34,8 @@ class Entry(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """A dictionary from the language `source` into `target`."""
+
     source: str
     target: str
     entries: list[Entry]

@@ -27,6 +27,8 @@ Status = Literal["likely", "doubtful", "unknown", "sign"]
 
 
 class GlossedWord(NamedTuple):
+    """One word of a sentence, with its meaning there."""
+
     word: str
     morphs: list[str]
     meaning: str
@@ -38,6 +40,8 @@ class GlossedWord(NamedTuple):
 
 
 class GlossedSentence(NamedTuple):
+    """One line as it was given, and the gloss of each of its words."""
+
     text: str
     words: list[GlossedWord]
 

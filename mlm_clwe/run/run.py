@@ -22,6 +22,8 @@ VERDICTS = ("failed", "uncertain", "aligned")  # worst first
 
 
 class Translation(NamedTuple):
+    """One candidate for a word. The best has rank 1."""
+
     source: str
     target: str
     rank: int
