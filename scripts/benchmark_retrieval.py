@@ -39,8 +39,8 @@ def main() -> None:
     add("--words", type=int, default=200_000)
     add("--dimensions", type=int, default=300)
     add("--queries", type=int, default=1500)
-    add("--top", type=int, default=1)
-    add("--approximate", action="store_true", help="search again with faiss")
+    add("--top", type=int, default=10)
+    add("--approximate", action="store_true", help="search again, approximately")
     add("--save", type=Path, metavar="DIR")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -52,18 +52,20 @@ def main() -> None:
     for approximate in (False, True)[: 1 + options.approximate]:
         wall, cpu = time.perf_counter(), time.process_time()
         settings = RetrievalSettings(approximate=approximate)
-        answers.append(retrieve(rows, source, target, options.top, settings).indices[:, 0].numpy())
+        answers.append(retrieve(rows, source, target, options.top, settings).indices.numpy())
+        shared = answers[0][:, :, None] == answers[-1][:, None, :]
         print(
             f"{'approximate' if approximate else 'exact'}: {len(source):,} x {len(target):,} words,"
             f" {time.process_time() - cpu:.1f} CPU s, {time.perf_counter() - wall:.1f} wall s,"
             f" peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024e-9:.2f} GB,"
-            f" {np.mean(answers[-1] == answers[0]):.1%} of first answers as in exact search"
+            f" {shared[:, 0, 0].mean():.1%} of first answers as in exact search,"
+            f" {shared.any(2).mean():.1%} of its {options.top} best found"
         )
     if options.save:
         options.save.mkdir(parents=True)
         write_vectors(source, options.save / "source.vec")
         write_vectors(target, options.save / "target.vec")
-        lines = (f"{source.words[row]}\t{target.words[answers[0][row]]}\n" for row in rows)
+        lines = (f"{source.words[row]}\t{target.words[answers[0][row, 0]]}\n" for row in rows)
         (options.save / "answers.tsv").write_text("".join(lines), encoding="utf-8")
 
 

@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--retrieval", choices=RULES, default="csls", help="default: csls")
     add("--neighbours", type=int, default=10, metavar="K", help="for CSLS (default: 10)")
     add("--spelling", type=float, default=0.0, metavar="WEIGHT", help="bonus for similar spelling")
-    add("--approximate", action="store_true", help="search with faiss, for huge vocabularies")
+    add("--approximate", action="store_true", help="quicker; only P@1 stays exact")
     add(
         "--depth",
         type=int,

@@ -1,6 +1,5 @@
 """The rules that pick a word's translations from a shared space."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,19 +10,16 @@ from torch import Tensor
 from mlm_clwe.embeddings import Embeddings, check_one_space
 from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval import csls
-from mlm_clwe.retrieval.approximate import approximate_top_k
 from mlm_clwe.retrieval.assignment import best_partners
+from mlm_clwe.retrieval.pruning import search
 from mlm_clwe.retrieval.settings import RetrievalSettings
 from mlm_clwe.retrieval.spelling import spelling_bonus
-from mlm_clwe.retrieval.topk import TILE, Adjust, Matches, tiles, top_k
+from mlm_clwe.retrieval.topk import TILE, Adjust, Matches, in_turn, tiles, top_k
 from mlm_clwe.tensors import choose_device
-
-log = logging.getLogger(__name__)
 
 _SINKHORN_ROUNDS, _HUBLESS_ROUNDS = 10, 100
 _EQUAL_PREFERENCE = 0.01  # the mean error in the log of a target's mass
 _ASSIGNMENT_CHOICES = 50
-_SPARE_CANDIDATES = 20
 
 
 @dataclass(frozen=True)
@@ -36,39 +32,28 @@ class _Search:
     target_words: Sequence[str]
     settings: RetrievalSettings
 
-    def _best(self, rows: Tensor, k: int, correct: Adjust | None = None) -> Matches:
+    def _bonus(self, rows: Tensor) -> Adjust | None:
+        if not self.settings.spelling:
+            return None
         words = [self.source_words[row] for row in rows.tolist()]
-        bonus = spelling_bonus(words, self.target_words, self.settings.spelling)
+        return spelling_bonus(words, self.target_words, self.settings.spelling)
 
-        def adjust(scores: Tensor, queries: slice, columns: slice) -> None:
-            if self.settings.spelling:
-                bonus(scores, queries, columns)
-            if correct is not None:
-                correct(scores, queries, columns)
-
-        return top_k(self.source[rows], self.target, k, adjust)
+    def _best(self, rows: Tensor, k: int, correct: Adjust | None = None) -> Matches:
+        return top_k(self.source[rows], self.target, k, in_turn(self._bonus(rows), correct))
 
     def nn(self, rows: Tensor, k: int) -> Matches:
         return self._best(rows, k)
 
-    def _approximate_penalties(self, rows: Tensor, k: int) -> Tensor:
-        """Those of the queries' nearest targets, from faiss; the others are infinite."""
-        listed = self.nn(rows, k + _SPARE_CANDIDATES).indices.unique()
-        near, recall = approximate_top_k(self.target[listed], self.source, self.settings.neighbours)
-        log.info("Approximate search found %.1f%% of a sample's neighbours", 100 * recall)
-        barred = self.target.new_full((len(self.target),), torch.inf)
-        return barred.index_copy(0, listed, near.scores.mean(1))
-
     def csls(self, rows: Tensor, k: int) -> Matches:
-        neighbours = self.settings.neighbours
-        if self.settings.approximate:
-            penalties = self._approximate_penalties(rows, k)
-        elif self.settings.spelling:
-            penalties = csls.penalty(self.target, self.source, neighbours)
-        else:
-            return csls.search(self.source[rows], self.source, self.target, k, neighbours)
-        own = csls.penalty(self.source[rows], self.target, neighbours)
-        return self._best(rows, k, csls.scaling(own, penalties))
+        return search(
+            self.source[rows],
+            self.source,
+            self.target,
+            k,
+            self.settings.neighbours,
+            self.settings.approximate,
+            lambda places: self._bonus(rows[places]),
+        )
 
     def _soft_maxima(self, left: Tensor, right: Tensor, offsets: Tensor) -> Tensor:
         """For each row of `left`, the log-sum-exp of its cosines less the columns' offsets."""
@@ -141,7 +126,7 @@ def retrieve(
         if not side.matrix.any():
             raise ClweError(f"{side.language}: every vector is zero")
     usable = np.flatnonzero(target.matrix.any(1))
-    search = _Search(
+    rules = _Search(
         csls.unit_tensor(source.matrix, device),
         csls.unit_tensor(target.matrix[usable], device),
         source.words,
@@ -149,6 +134,6 @@ def retrieve(
         settings,
     )
     queries = torch.tensor(np.asarray(rows), dtype=torch.long, device=device)
-    scores, indices = getattr(search, settings.rule.replace("-", "_"))(queries, k)
-    scores[~search.source[queries].any(1)] = -torch.inf
+    scores, indices = getattr(rules, settings.rule.replace("-", "_"))(queries, k)
+    scores[~rules.source[queries].any(1)] = -torch.inf
     return Matches(scores.cpu(), torch.from_numpy(usable)[indices.cpu()])

@@ -23,7 +23,7 @@ class RetrievalSettings(Settings):
     spelling: Weight = 0.0
     """What identical spelling adds to a cosine; partly similar spelling adds its share."""
     approximate: bool = False
-    """Find the neighbours behind CSLS penalties with faiss, and log their recall."""
+    """Keep only the first answer exact; the others get CSLS penalties from an inverted file."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -4,10 +4,14 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from mlm_clwe.retrieval.threads import by_rows
+
 TILE = 4096  # the side of a tile of scores, 64 MB; it changes memory, never results
+_LARGE_PRODUCT = 2**24  # multiplications for each thread, which repay starting it
 
 # Changes a tile of dot products in place, given the rows and columns that the tile covers.
 Adjust = Callable[[Tensor, slice, slice], object]
@@ -24,12 +28,31 @@ class Matches(NamedTuple):
         return Matches(scores, self.indices.gather(1, order))
 
 
+def in_turn(*steps: Adjust | None) -> Adjust:
+    return lambda scores, rows, columns: [step(scores, rows, columns) for step in steps if step]
+
+
+def _multiply(left: Tensor, right: Tensor, out: Tensor) -> None:
+    """`left @ right.T`. On AMD processors NumPy's BLAS has twice the speed of torch's."""
+    threads = torch.get_num_threads()
+    is_large = out.numel() * left.shape[1] >= _LARGE_PRODUCT * threads
+    if is_large and out.is_cpu and out.dtype == torch.float32:
+        ours, theirs, cells = (each.detach().numpy() for each in (left, right, out))
+        by_rows(lambda rows: np.matmul(ours[rows], theirs.T, out=cells[rows]), len(out), threads)
+    else:
+        torch.mm(left, right.T, out=out)
+
+
 @torch.no_grad()
 def tiles(
-    left: Tensor, right: Tensor, adjust: Adjust | None = None
+    left: Tensor, right: Tensor, adjust: Adjust | None = None, wide: bool = False
 ) -> Iterator[tuple[Tensor, slice, slice]]:
-    """`left @ right.T` as (scores, rows, columns). Each tile overwrites the one before."""
-    height = max(1, min(len(left), TILE))
+    """`left @ right.T` as (scores, rows, columns). Each tile overwrites the one before.
+
+    The best of a long row cost less for each score, so `wide` tiles suit a search along rows.
+    """
+    tallest = max(TILE // 4, TILE * TILE // max(len(right), TILE)) if wide else TILE
+    height = max(1, min(len(left), tallest))
     width = max(1, min(len(right), TILE * TILE // height))
     memory = left.new_empty(height * width)
     for top in range(0, len(left), height):
@@ -38,7 +61,7 @@ def tiles(
             columns = slice(side, min(side + width, len(right)))
             shape = (rows.stop - top, columns.stop - side)
             scores = memory[: math.prod(shape)].view(shape)
-            torch.mm(left[rows], right[columns].T, out=scores)
+            _multiply(left[rows], right[columns], scores)
             if adjust is not None:
                 adjust(scores, rows, columns)
             yield scores, rows, columns
@@ -65,7 +88,7 @@ def _contenders(scores: Tensor, k: int, dim: int) -> Matches:
     return Matches(lines.gather(1, indices), indices)
 
 
-class _Leaders:
+class Leaders:
     """The best k scores so far in each row (`dim` 1) or column (`dim` 0)."""
 
     def __init__(self, vectors: Tensor, k: int, dim: int) -> None:
@@ -84,8 +107,8 @@ class _Leaders:
 
 def top_k(queries: Tensor, keys: Tensor, k: int, adjust: Adjust | None = None) -> Matches:
     """For each query, the k keys with the largest (adjusted) dot product; k is clamped."""
-    leaders = _Leaders(queries, min(k, len(keys)), dim=1)
-    for scores, rows, columns in tiles(queries, keys, adjust):
+    leaders = Leaders(queries, min(k, len(keys)), dim=1)
+    for scores, rows, columns in tiles(queries, keys, adjust, wide=adjust is None):
         leaders.update(scores, rows, columns)
     return leaders.matches
 
@@ -94,8 +117,8 @@ def top_k_both(
     left: Tensor, right: Tensor, k: int, adjust: Adjust | None = None
 ) -> tuple[Matches, Matches]:
     """`top_k` from left to right and from right to left, for the price of one product."""
-    forward = _Leaders(left, min(k, len(right)), dim=1)
-    backward = _Leaders(right, min(k, len(left)), dim=0)
+    forward = Leaders(left, min(k, len(right)), dim=1)
+    backward = Leaders(right, min(k, len(left)), dim=0)
     for scores, rows, columns in tiles(left, right, adjust):
         forward.update(scores, rows, columns)
         backward.update(scores, columns, rows)

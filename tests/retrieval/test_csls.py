@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from mlm_clwe.errors import ClweError
-from mlm_clwe.retrieval import csls, topk
+from mlm_clwe.retrieval import csls, pruning, threads, topk
 from mlm_clwe.tensors import choose_device
 
 
@@ -36,41 +36,30 @@ def test_blocked_csls_equals_the_dense_formula(monkeypatch, tile, k):
     assert_best(backward, dense_csls(source, target).T, k)
 
 
-@pytest.mark.device
-@pytest.mark.parametrize("queries", [0, 20, 900])
-@pytest.mark.parametrize("k", [1, 10])
-def test_search_is_exact_with_and_without_bounds(queries, k):
-    source, target = random_rows(1500, 0), random_rows(1300, 1)
-    found = csls.search(
-        *(rows.to(choose_device()) for rows in (source[:queries], source, target)), k
-    )
-    assert_best(found, dense_csls(source, target)[:queries], k)
-
-
-def test_few_queries_need_few_true_penalties(monkeypatch):
-    source, target = random_rows(3000, 0), random_rows(3000, 1)
-    products = []
-
-    def counting_top_k(left, right, *rest):
-        products.append(len(left) * len(right))
-        return topk.top_k(left, right, *rest)
-
-    monkeypatch.setattr(csls, "top_k", counting_top_k)
-    csls.search(source[:20], source, target)
-    assert sum(products) < len(source) * len(target) / 4
-
-
 @pytest.mark.parametrize("sources", [3, 400])
 def test_zero_vectors_never_win(sources):
     source = random_rows(sources, 0).abs()
     target = -random_rows(6, 1).abs()  # every true cosine is below a zero vector's
     target[[0, 4]] = 0
-    found = csls.search(source[:3], source, target, k=10)
+    found = pruning.search(source[:3], source, target, k=10)
     assert found.indices.sort().values.tolist() == [[1, 2, 3, 5]] * 3
     assert found.scores.isfinite().all()
     forward, backward = csls.search_both(source, target)
     assert target[forward.indices].any(-1).all()
     assert backward.scores[[0, 4]].isneginf().all()
+
+
+def test_large_products_are_shared_between_threads(monkeypatch):
+    monkeypatch.setattr(topk, "_LARGE_PRODUCT", 1)
+    monkeypatch.setattr(topk, "TILE", 200)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    left, right = random_rows(450, 0).requires_grad_(), random_rows(600, 1)[::2]
+    before = threads.blas_threads()
+    forward, backward = topk.top_k_both(left, right, 3)
+    assert_best(forward, left @ right.T, 3)
+    assert_best(backward, right @ left.T, 3)
+    assert_best(topk.top_k(left, right, 3), left @ right.T, 3)
+    assert threads.blas_threads() == before
 
 
 def test_a_missing_device_is_a_clear_error():

@@ -1,5 +1,3 @@
-import logging
-
 import numpy as np
 import ot
 import pytest
@@ -9,7 +7,6 @@ from scipy.optimize import linear_sum_assignment
 from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.errors import ClweError
 from mlm_clwe.retrieval import rules, topk
-from mlm_clwe.retrieval.approximate import approximate_top_k
 from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
 from tests.retrieval.test_csls import dense_csls, random_rows
 
@@ -81,18 +78,6 @@ def test_spelling_decides_a_close_call(rule):
     for spelling, winner in ((0.0, 0), (0.3, 1)):
         settings = RetrievalSettings(rule, spelling=spelling)
         assert rules.retrieve([0], source, target, 1, settings).indices.item() == winner
-
-
-def test_approximate_search_reports_its_true_recall(caplog):
-    queries, keys = random_rows(100, 0), random_rows(2000, 1)
-    found, recall = approximate_top_k(queries, keys, 10)
-    true = (queries @ keys.T).topk(10).indices
-    shared = [len(np.intersect1d(*rows)) for rows in zip(true, found.indices, strict=True)]
-    assert 0.7 < recall < 1 and recall == pytest.approx(np.mean(shared) / 10)
-    assert approximate_top_k(queries, keys, 900)[0].indices.min() == 0  # never faiss's -1
-    with caplog.at_level(logging.INFO, "mlm_clwe"):
-        assert torch.equal(best(approximate=True).indices, best().indices)
-    assert "100.0%" in caplog.text
 
 
 def test_different_dimensions_are_both_named():
