@@ -26,6 +26,7 @@ from mlm_clwe.run.write import write_results
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
 
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 # Accents and another script, as such words cost the search most.
 LETTERS = {"aa": ("bdgklmnŋprsştv", "aeiouäéɔ"), "bb": ("бвгдзклмнпрст", "аеиоуыя")}
 PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
@@ -109,10 +110,11 @@ def main() -> None:
     parser.add_argument("--page", type=Path, help="a report to time, instead of a made-up one")
     parser.add_argument("--entries", type=int, default=50_000)
     parser.add_argument("--visits", type=int, default=5)
-    parser.add_argument("--browser", default="chromium", help="its name on PATH, or its path")
+    parser.add_argument("--browser", help="its name on PATH, or its path (default: any Chromium)")
     options = parser.parse_args()
-    if not (program := shutil.which(options.browser)):
-        parser.error(f"{options.browser} is not installed; name a browser with --browser")
+    names = [options.browser] if options.browser else BROWSERS
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        parser.error(f"found no {' or '.join(names)}; name a browser with --browser")
     from playwright.sync_api import sync_playwright  # so that --help works without it
 
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,6 @@
 """Sentences from a corpus that show how words are used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,44 +12,46 @@ WINDOW = 12  # words shown on either side
 _CHUNK = 2_000_000
 
 
-def _occurrences(corpus: Corpus, ids: Iterable[int]) -> dict[int, list[int]]:
+def _ranks(groups: np.ndarray) -> np.ndarray:
+    """Each item's place within its run of sorted `groups`."""
+    return np.arange(len(groups)) - groups.searchsorted(groups)
+
+
+def _occurrences(corpus: Corpus, ids: Sequence[int]) -> np.ndarray:
     """The first few positions of each word; reading stops once all words have enough."""
-    positions: dict[int, list[int]] = {word: [] for word in ids}
-    wanted = np.zeros(len(corpus.words) + 1, bool)
-    wanted[list(positions)] = True
+    lacking = np.zeros(len(corpus.words) + 1, np.int64)
+    lacking[ids] = np.minimum(corpus.counts[ids], CONSIDERED)
+    positions = [np.zeros(0, np.int64)]
     for start in range(0, len(corpus.tokens), _CHUNK):
         chunk = np.asarray(corpus.tokens[start : start + _CHUNK])
-        places = np.flatnonzero(wanted[chunk])
+        places = np.flatnonzero((lacking > 0)[chunk])
         places = places[np.argsort(chunk[places], kind="stable")]
-        words, firsts, counts = np.unique(chunk[places], return_index=True, return_counts=True)
-        for word, first, count in zip(words.tolist(), firsts, counts, strict=True):
-            positions[word] += (start + places[first : first + min(count, CONSIDERED)]).tolist()
-            wanted[word] = len(positions[word]) < min(CONSIDERED, corpus.counts[word])
-        if not wanted.any():
+        places = places[_ranks(chunk[places]) < CONSIDERED]
+        positions.append(start + places)
+        lacking -= np.bincount(chunk[places], minlength=len(lacking))
+        if lacking.max() <= 0:
             break
-    return positions
-
-
-def _sentence(corpus: Corpus, position: int, start: int, end: int) -> str:
-    left, right = max(start, position - WINDOW), min(end, position + WINDOW + 1)
-    ids = corpus.tokens[left:right].tolist()
-    words = [corpus.words[word] if word < len(corpus.words) else "…" for word in ids]
-    return " ".join(["…"] * (left > start) + words + ["…"] * (right < end))
+    return np.concatenate(positions)
 
 
 def example_sentences(corpus: Corpus, words: Iterable[str], count: int = 2) -> dict[str, list[str]]:
     """Up to `count` different sentences for each word, tokenised, those of a handy length first."""
     examples: dict[str, list[str]] = {word: [] for word in words}
-    ids = [row for row, word in enumerate(corpus.words) if word in examples]
-    for row, positions in _occurrences(corpus, ids).items():
-        numbers = np.searchsorted(corpus.offsets, positions, "right") - 1
-        numbers, firsts = np.unique(numbers, return_index=True)
-        bounds = corpus.offsets[np.stack([numbers, numbers + 1], axis=1)]
-        found = examples[corpus.words[row]]
-        for choice in np.argsort(abs(np.diff(bounds)[:, 0] - IDEAL_LENGTH), kind="stable"):
-            if len(found) == count:
-                break
-            text = _sentence(corpus, positions[firsts[choice]], *map(int, bounds[choice]))
-            if text not in found:
-                found.append(text)
+    tokens, offsets = np.asarray(corpus.tokens), np.asarray(corpus.offsets)
+    spelt = [*corpus.words, "…"]
+
+    def sentence(position: int, start: int, end: int) -> str:
+        left, right = max(start, position - WINDOW), min(end, position + WINDOW + 1)
+        shown = [spelt[word] for word in tokens[left:right].tolist()]
+        return " ".join(["…"] * (left > start) + shown + ["…"] * (right < end))
+
+    positions = _occurrences(corpus, [n for n, word in enumerate(corpus.words) if word in examples])
+    ids, numbers = tokens[positions].astype(np.int64), offsets.searchsorted(positions, "right") - 1
+    _, firsts = np.unique(ids * len(offsets) + numbers, return_index=True)
+    uses = np.stack([ids, positions, offsets[numbers], offsets[numbers + 1]])[:, firsts]
+    uses = uses[:, np.lexsort((abs(uses[3] - uses[2] - IDEAL_LENGTH), uses[0]))]
+    for word, position, start, end in zip(*uses.tolist(), strict=True):
+        found = examples[spelt[word]]
+        if len(found) < count and (text := sentence(position, start, end)) not in found:
+            found.append(text)
     return examples

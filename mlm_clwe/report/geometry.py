@@ -1,22 +1,38 @@
 """Which words lie near each other, in the space and on a flat map of it."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 from sklearn.manifold import TSNE
 from sklearn.utils import gen_batches
 
 from mlm_clwe.embeddings import Embeddings, unit_rows
-from mlm_clwe.run.lookup import BLOCK_SCORES, best_columns
+from mlm_clwe.run.lookup import BLOCK_SCORES, best_columns, cheapest
 
 SIDE = 10_000  # of the map, so that whole numbers are fine enough
+_TILE = 2500  # words
 # The nearest mapped word decides. An even mean would fall between clusters, where nothing is alike.
 _PULLS = np.array([0.94, 0.04, 0.02])
 
 
 def neighbours(vectors: np.ndarray, count: int) -> np.ndarray:
     """The rows nearest to each row by cosine, the nearest first."""
-    near = _nearest(vectors, vectors, count + 1)
+    units = unit_rows(vectors)
+    near = np.zeros((len(units), min(count + 1, len(units))), np.int64)
+    costs = np.full(near.shape, np.inf, np.float32)
+
+    def offer(own: slice, tile: np.ndarray, start: int) -> None:
+        columns, offered = cheapest(tile, near.shape[1])
+        best, costs[own] = cheapest(np.hstack([costs[own], offered]), near.shape[1])
+        near[own] = np.take_along_axis(np.hstack([near[own], start + columns]), best, 1)
+
+    # Cosines are symmetric, so a tile serves its columns as well as its rows.
+    for rows, columns in combinations_with_replacement(gen_batches(len(units), _TILE), 2):
+        tile = -units[rows] @ units[columns].T
+        offer(rows, tile, columns.start)
+        if rows != columns:
+            offer(columns, tile.T, rows.start)
     # A row is not always its own nearest: it may be zero, or have a twin.
     own_last = np.argsort(near == np.arange(len(near))[:, None], kind="stable")
     return np.take_along_axis(near, own_last[:, :-1], axis=1)

@@ -56,10 +56,14 @@ def usual_cosines(
     return find(unit_rows(source.matrix[rows]), rows, 1).cosines[:, 0]
 
 
+def is_extended(word: str, rivals: Sequence[str]) -> bool:
+    """Of a word's forms, dictionaries list the one that the others extend."""
+    return any(rival != word and rival.startswith(word) for rival in rivals)
+
+
 def _spelling(word: str, candidate: str, rivals: Sequence[str]) -> tuple[bool, float, float, bool]:
     is_copy = word == candidate
-    # Of a word's forms, dictionaries list the one that the others extend.
-    stem = any(rival != candidate and rival.startswith(candidate) for rival in rivals)
+    stem = is_extended(candidate, rivals)
     length_ratio = max(len(word), 1) / max(len(candidate), 1)
     return is_copy, 0.0 if is_copy else likeness(word, candidate), length_ratio, stem
 
@@ -93,12 +97,13 @@ def signs(
     # Training draws a copy close, be it a name or a stray foreign word, so that proves nothing.
     other, unseen = 1 - copy, rows == len(own)
     rarer = np.log((found.rows + 20) / (rows + 20))
+    rank = np.log(rows.clip(max=_LARGE_VOCABULARY) + 20)
     values = {
         "bias": 1.0,
         "copy": copy,
         # A name is seldom common, and as common in both texts; a stray `house` is neither.
         "copy_gap": copy * np.where(unseen, abs(rarer), rarer.clip(min=0)),
-        "copy_rank": copy * np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
+        "copy_rank": copy * rank,
         "cosine": closeness.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS) * other,
         "lead": lead * other,
         "lead_by_accuracy": lead * other * max(odds, _LEAST_ODDS),
@@ -109,7 +114,7 @@ def signs(
         "length_gap": abs(np.log(length_ratio)),
         "stem": stem,
         "rarity": np.minimum(rows / sizes[0], 1),
-        "rank": np.log(rows.clip(max=_LARGE_VOCABULARY) + 20),
+        "rank": rank,
         "target_rarity": np.log(found.rows + 20),
         "more_targets": np.log(sizes[1] / sizes[0]).clip(-1, 1),
         "accuracy": odds,

@@ -16,6 +16,7 @@ from mlm_clwe.embeddings import Embeddings
 from mlm_clwe.parallel.grid import presence
 from mlm_clwe.retrieval.csls import search_both, unit_tensor
 from mlm_clwe.retrieval.topk import top_k
+from mlm_clwe.run.confidence import is_extended
 from mlm_clwe.run.usage import WORDS, Usage, associations, has_letters, surprise
 from mlm_clwe.text.likeness import likeness
 
@@ -140,7 +141,7 @@ def _base_forms(own: Side, other: Side) -> float:
         stem = best[:-_ENDING]
         is_inflected = len(stem) > _ENDING and rivals[0].startswith(stem)
         is_inflected &= not rivals[0].startswith(best)
-        return any(rival.startswith(best) for rival in rivals) - is_inflected / 2
+        return is_extended(best, rivals) - is_inflected / 2
 
     found = own.candidates[own.tested].tolist()
     return float(np.mean([points(*(other.words[row] for row in rows)) for rows in found]))

@@ -11,11 +11,12 @@ from mlm_clwe.io.arrays import write_array
 from mlm_clwe.io.entries import without_punctuation
 from mlm_clwe.io.files import atomic_write, read_json, reading_stored, write_json
 from mlm_clwe.retrieval.scaling import NEIGHBOURS, to_csls
+from mlm_clwe.retrieval.threads import blas_threads, by_rows
 from mlm_clwe.run.unseen_words import SpellingIndex
 from mlm_clwe.text.likeness import likeness
 from mlm_clwe.text.policy import TextPolicy
 
-BLOCK_SCORES = 16_000_000  # cosines held at a time
+BLOCK_SCORES = 40_000_000  # cosines held at a time
 _GROUP = 16  # columns
 _STORED_NAMES = ("lengths", "penalties", "suitors", "suitor_scores", "reference")
 
@@ -131,6 +132,19 @@ def best_columns(costs: np.ndarray, count: int) -> np.ndarray:
     return np.take_along_axis(columns, order, 1)
 
 
+def cheapest(costs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """`best_columns`, and their costs."""
+    columns = best_columns(costs, count)
+    return columns, np.take_along_axis(costs, columns, 1)
+
+
+def negative_cosines(queries: np.ndarray, keys: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Of unit `queries`. The keys may be a memory map, so they are not scaled themselves."""
+    costs = queries @ keys.T
+    costs /= -lengths
+    return costs
+
+
 def reverse_choices(
     near: np.ndarray, cosines: np.ndarray, penalties: np.ndarray, near_penalties: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -144,14 +158,18 @@ def search(
     queries: np.ndarray, own_rows: np.ndarray, targets: np.ndarray, around: Neighbourhoods, top: int
 ) -> Candidates:
     """The `top` targets of unit `queries`, whose rows in their own language are `own_rows`."""
-    cosines = queries @ targets.T
-    cosines /= around.lengths
-    near = min(NEIGHBOURS, int(around.reference))
-    own_penalties = np.partition(cosines[:, : int(around.reference)], -near)[:, -near:].mean(1)
-    rows = best_columns(around.penalties / 2 - cosines, max(top, 2))
-    count = rows.shape[1]
 
-    cosines = np.take_along_axis(cosines, rows, 1)
+    def scan(share: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        costs = negative_cosines(queries[share], targets, around.lengths)
+        _, nearest = cheapest(costs[:, : int(around.reference)], NEIGHBOURS)
+        costs += around.penalties / 2
+        return -nearest.mean(1), *cheapest(costs, max(top, 2))
+
+    shares = by_rows(scan, len(queries), blas_threads())
+    own_penalties, rows, costs = map(np.concatenate, zip(*shares, strict=True))
+    count, is_usable = rows.shape[1], np.isfinite(costs)
+
+    cosines = np.subtract(around.penalties[rows] / 2, costs, np.zeros_like(costs), where=is_usable)
     scores = to_csls(cosines.copy(), own_penalties, around.penalties[rows])
     rivals = scores[:, [min(1, count - 1)] + [0] * (count - 1)]
     chosen = around.reverse_neighbours[rows] == own_rows[:, None]

@@ -13,7 +13,8 @@ from mlm_clwe.run.lookup import (
     BLOCK_SCORES,
     Candidates,
     Neighbourhoods,
-    best_columns,
+    cheapest,
+    negative_cosines,
     reverse_choices,
     search,
 )
@@ -28,11 +29,9 @@ def _nearest(
     """The rows of each vector's nearest `others`, best first, and their cosines."""
     found = []
     for block in np.array_split(vectors, len(vectors) * len(others) // BLOCK_SCORES + 1):
-        cosines = unit_rows(block) @ others.T / lengths
-        rows = best_columns(-cosines, NEIGHBOURS)
-        found.append((rows, np.take_along_axis(cosines, rows, 1)))
-    rows, cosines = map(np.concatenate, zip(*found, strict=True))
-    return rows, cosines
+        found.append(cheapest(negative_cosines(unit_rows(block), others, lengths), NEIGHBOURS))
+    rows, costs = map(np.concatenate, zip(*found, strict=True))
+    return rows, -costs
 
 
 class PivotSearch:

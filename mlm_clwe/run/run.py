@@ -19,6 +19,7 @@ from mlm_clwe.run.torch_table import TorchTable
 from mlm_clwe.text.policy import TextPolicy
 
 VERDICTS = ("failed", "uncertain", "aligned")  # worst first
+_MOST_QUERIES = 2048  # at a time; more would take memory and save no time
 
 
 class Translation(NamedTuple):
@@ -165,26 +166,31 @@ class Run:
         spelt = chain.from_iterable([q] if q in answers else language.cut(q) for q in asked)
         if (usual := self._usual.get((source, target))) is None:
             usual = self._usual[source, target] = usual_cosines(own, find)
-        while block := list(islice(spelt, BLOCK_SCORES // len(other) + 1)):
+        while block := list(islice(spelt, min(BLOCK_SCORES // len(other) + 1, _MOST_QUERIES))):
             queries = unit_rows(np.stack([language.vector(word) for word in block]))
             own_rows = np.array([own.index.get(word, len(own)) for word in block])
             depth = top + max(len(answers.get(word, ())) for word in block)
             found = find(queries, own_rows, max(depth, RIVALS))
             chances = confidence(signs(found, depth, block, language, other.words, pair, usual))
             usable = np.isfinite(found.scores[:, :depth]) & queries.any(axis=1, keepdims=True)
-            for at, word in enumerate(block):
+            columns = usable, found.rows[:, :depth], chances, found.cosines[:, :depth]
+            for word, query, *listed in zip(
+                block, queries, *(column.tolist() for column in columns), strict=True
+            ):
                 given = answers.get(word, {})
                 ranked = [
-                    (answer, 1.0, queries[at] @ unit_rows(self.vector(answer, target)))
+                    (answer, 1.0, float(query @ unit_rows(self.vector(answer, target))))
                     for answer in given
                     if given[answer]
                 ]
-                for place in np.flatnonzero(usable[at]):
-                    if (candidate := other.words[found.rows[at, place]]) not in given:
-                        ranked.append((candidate, chances[at, place], found.cosines[at, place]))
-                for rank, (candidate, *numbers) in enumerate(ranked[:top], 1):
-                    chance, cosine = (round(float(number), 3) for number in numbers)
-                    yield Translation(word, candidate, rank, chance, cosine, word not in own)
+                for is_usable, row, chance, cosine in zip(*listed, strict=True):
+                    if is_usable and other.words[row] not in given:
+                        ranked.append((other.words[row], chance, cosine))
+                unseen = word not in own
+                for rank, (answer, chance, cosine) in enumerate(ranked[:top], 1):
+                    yield Translation(
+                        word, answer, rank, round(chance, 3), round(cosine, 3), unseen
+                    )
 
     def to_torch(self, *languages: str, freeze: bool = True) -> TorchTable:
         """One embedding table for the named languages, or for all. Needs torch, not Lightning."""

@@ -7,10 +7,9 @@ import pytest
 from mlm_clwe.cli.main import main
 from mlm_clwe.corpus.prepare import prepare_corpora
 from mlm_clwe.corpus.settings import CorpusSettings
+from scripts.benchmark_report import BROWSERS
 from tests.evaluation.planted import noisy_pair, write_pairs, write_run
 from tests.report.words import SOURCE, TARGET
-
-BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ import pytest
 from mlm_clwe.cli.main import main
 from mlm_clwe.errors import ClweError
 from mlm_clwe.io.lexicon import Lexicon
+from mlm_clwe.report import geometry
 from mlm_clwe.report.geometry import WordMap, neighbours
 from mlm_clwe.report.page import write_report
 from mlm_clwe.report.trust import what_to_trust
@@ -75,7 +76,9 @@ def test_trust_follows_the_verdict(verdict, accuracy, start):
     assert sentence.startswith(start) and sentence.endswith(": why.")
 
 
-def test_neighbours_go_by_cosine_and_leave_out_the_word():
+@pytest.mark.parametrize("tile", [1, 3, 100])
+def test_neighbours_go_by_cosine_and_leave_out_the_word(monkeypatch, tile):
+    monkeypatch.setattr(geometry, "_TILE", tile)
     vectors = np.array([[1, 0], [50, 5], [1, 1], [-1, 0.1]])
     assert neighbours(vectors, 2).tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
     assert neighbours(np.ones((3, 2)), 2).tolist() == [[1, 2], [0, 2], [0, 1]]
