@@ -11,6 +11,7 @@ from torch import Tensor
 from mlm_clwe.retrieval.threads import by_rows
 
 TILE = 4096  # the side of a tile of scores, 64 MB; it changes memory, never results
+_GROUP = 16  # scores that share a maximum
 _LARGE_PRODUCT = 2**24  # multiplications for each thread, which repay starting it
 
 # Changes a tile of dot products in place, given the rows and columns that the tile covers.
@@ -53,7 +54,8 @@ def tiles(
     """
     tallest = max(TILE // 4, TILE * TILE // max(len(right), TILE)) if wide else TILE
     height = max(1, min(len(left), tallest))
-    width = max(1, min(len(right), TILE * TILE // height))
+    width = TILE * TILE // height
+    width = max(1, min(len(right), width - width % min(width, _GROUP)))
     memory = left.new_empty(height * width)
     for top in range(0, len(left), height):
         rows = slice(top, min(top + height, len(left)))
@@ -88,6 +90,30 @@ def _contenders(scores: Tensor, k: int, dim: int) -> Matches:
     return Matches(lines.gather(1, indices), indices)
 
 
+def _challengers(scores: Tensor, marks: Tensor, k: int, dim: int) -> tuple[Tensor, Matches] | None:
+    """The lines along `dim` that beat their marks, and the scores that do, padded.
+
+    After the first tiles, these are far fewer than the k best of each line. None if they are not.
+    """
+    lines = scores if dim == 1 else scores.T
+    groups, rest = divmod(lines.shape[1], _GROUP)
+    if rest or not scores.is_cpu:  # a GPU would wait for each count
+        return None
+    maxima = scores.unflatten(dim, (_GROUP, groups)).amax(dim)
+    owners, opened = ((maxima if dim == 1 else maxima.T) > marks[:, None]).nonzero().T
+    if not 0 < 2 * len(owners) <= k * len(lines) or marks[owners].isneginf().any():
+        return None
+    values = lines.unflatten(1, (_GROUP, groups))[owners, :, opened]
+    found, members = (values > marks[owners, None]).nonzero().T
+    owners, rows, counts = owners[found].unique_consecutive(return_inverse=True, return_counts=True)
+    places = torch.arange(len(rows)) - (counts.cumsum(0) - counts)[rows]
+    padded = values.new_full((len(owners), int(counts.max())), -torch.inf)
+    indices = torch.zeros_like(padded, dtype=torch.long)
+    padded[rows, places] = values[found, members]
+    indices[rows, places] = members * groups + opened[found]
+    return owners, Matches(padded, indices)
+
+
 class Leaders:
     """The best k scores so far in each row (`dim` 1) or column (`dim` 0)."""
 
@@ -97,12 +123,17 @@ class Leaders:
         self.k, self.dim = k, dim
 
     def update(self, tile: Tensor, own: slice, other: slice) -> None:
-        scores, indices = _contenders(tile, self.k, self.dim)
-        if held := min(self.k, other.start):
-            scores = torch.cat([self.matches.scores[own, :held], scores], 1)
-            indices = torch.cat([self.matches.indices[own, :held], indices + other.start], 1)
+        held, rows = min(self.k, other.start), torch.arange(own.start, own.stop, device=tile.device)
+        marks = self.matches.scores[own, -1]
+        if held == self.k and (few := _challengers(tile, marks, self.k, self.dim)):
+            rows, (scores, indices) = rows[few[0]], few[1]
+        else:
+            scores, indices = _contenders(tile, self.k, self.dim)
+        if held:
+            scores = torch.cat([self.matches.scores[rows, :held], scores], 1)
+            indices = torch.cat([self.matches.indices[rows, :held], indices + other.start], 1)
         for store, best in zip(self.matches, Matches(scores, indices).best(self.k), strict=True):
-            store[own, : best.shape[1]] = best
+            store[rows, : best.shape[1]] = best
 
 
 def top_k(queries: Tensor, keys: Tensor, k: int, adjust: Adjust | None = None) -> Matches:

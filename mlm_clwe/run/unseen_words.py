@@ -11,6 +11,7 @@ NGRAM_SIZES = (2, 3, 4, 5)
 NEAREST_SPELLINGS = 10
 SHARPNESS = 4
 
+_REMEMBERED = 100_000  # words; mining and look-ups ask for each more than once
 _ROW_MASK = np.uint64((1 << 26) - 1)
 
 
@@ -28,9 +29,17 @@ class SpellingIndex:
         self._keys = _ngram_keys(embeddings.words)
         self._rows = (self._keys & _ROW_MASK).astype(np.int32)
         self._lengths = np.array([len(word) + 1.0 for word in embeddings.words])
+        self._remembered: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def nearest(self, word: str) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the words that share most rare n-grams, and weights that sum to 1."""
+        if (found := self._remembered.get(word)) is None:
+            found = self._search(word)
+            if len(self._remembered) < _REMEMBERED:
+                self._remembered[word] = found
+        return found
+
+    def _search(self, word: str) -> tuple[np.ndarray, np.ndarray]:
         ngrams = np.unique(_ngram_keys([word]))
         starts = self._keys.searchsorted(ngrams)
         ends = self._keys.searchsorted(ngrams | _ROW_MASK, "right")

@@ -4,6 +4,7 @@ This is IBM Model 2 (Brown et al., 1993), with the word vectors in place of a le
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from scipy.sparse import csr_array
 from mlm_clwe.evaluation.spaces import Space
 from mlm_clwe.retrieval.csls import search_both, unit_tensor
 from mlm_clwe.retrieval.topk import Matches
+from mlm_clwe.tensors import in_threads
 
 TRANSLATIONS = 64  # of each word
 TEMPERATURE = 0.7  # of their softmax, in standard deviations of the cosines of any two words
@@ -77,6 +79,17 @@ def _explained(given: _Texts, other: _Texts, table: csr_array, pairs: np.ndarray
     usual = (counts @ table + 0.3) / max(len(given.words), 1)
     totals = np.zeros(len(pairs))
     order = np.argsort(pairs[:, 0])
+    blocks = np.array_split(order, len(given.lengths) // _TEXTS_AT_ONCE + 1)
+
+    def add(bags: csr_array, seen: csr_array, block: np.ndarray) -> None:
+        texts, rows = np.unique(pairs[block, 0], return_inverse=True)
+        expected = (bags[texts] @ table).tocsc()  # the quickest way to sort it for the look-up
+        tokens = seen[pairs[block, 1]].tocoo()
+        if tokens.nnz:
+            ratios = expected[rows[tokens.row], tokens.col] / usual[tokens.col]
+            logs = np.log((1 - UNEXPLAINED) * ratios + UNEXPLAINED)
+            totals[block] += np.bincount(tokens.row, tokens.data * logs, len(block))
+
     for part in range(PARTS):
         weights = np.exp(-ORDER * abs(given.places - (part + 0.5) / PARTS))
         weights /= np.bincount(given.owners, weights)[given.owners]
@@ -84,13 +97,5 @@ def _explained(given: _Texts, other: _Texts, table: csr_array, pairs: np.ndarray
         is_in_part = (other.places * PARTS).astype(int) == part
         seen = other.bags(1.0 * is_in_part, other.words, table.shape[1]).copy()
         seen.eliminate_zeros()
-        for block in np.array_split(order, len(given.lengths) // _TEXTS_AT_ONCE + 1):
-            texts, rows = np.unique(pairs[block, 0], return_inverse=True)
-            expected = bags[texts] @ table
-            expected.sum_duplicates()  # sorts, for the look-up
-            tokens = seen[pairs[block, 1]].tocoo()
-            if tokens.nnz:
-                ratios = expected[rows[tokens.row], tokens.col] / usual[tokens.col]
-                logs = np.log((1 - UNEXPLAINED) * ratios + UNEXPLAINED)
-                totals[block] += np.bincount(tokens.row, tokens.data * logs, len(block))
+        in_threads(partial(add, bags, seen), blocks)
     return totals / np.sqrt(other.lengths[pairs[:, 1]].clip(1))

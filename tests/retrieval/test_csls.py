@@ -25,7 +25,7 @@ def assert_best(found, scores, k):
 
 
 @pytest.mark.device
-@pytest.mark.parametrize("tile", [7, 100, 4096])
+@pytest.mark.parametrize("tile", [7, 32, 100, 4096])
 @pytest.mark.parametrize("k", [1, 10, 500])
 def test_blocked_csls_equals_the_dense_formula(monkeypatch, tile, k):
     monkeypatch.setattr(topk, "TILE", tile)
