@@ -1,15 +1,16 @@
 """Time every verb, as a command and as a Python call, at a usual size and at 10 times that.
 
     taskset -c 0 python scripts/benchmark_verbs.py
-    python scripts/benchmark_verbs.py --folder kept --times 1 --only train mine
+    python scripts/benchmark_verbs.py --folder kept --times 1 --only mine gloss "translate --all"
 
 All inputs are generated. Each figure is a whole process on one thread, so it includes the imports.
-Later jobs read the runs of earlier ones, which `--folder` keeps for `--only`. Needs Linux or macOS.
+A job first makes the runs that it reads, unless `--folder` has kept them. Needs Linux or macOS.
 """
 
 import argparse
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,9 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_
 PRELUDE = """
 import mlm_clwe as clwe
 texts, vectors = dict(aa="aa.txt", bb="bb.txt"), dict(aa="aa.vec", bb="bb.vec")
+parallel = dict(aa="aa.lines", bb="bb.lines")
+files = "align/vectors/aa.vec", "align/vectors/bb.vec"
+def labelled(path): return list(zip(*(line.split("\\t")[::-1] for line in lines(path))))
 def lines(path): return open(path).read().splitlines()
 """
 STUDY = """
@@ -42,22 +46,58 @@ class Job(NamedTuple):
     leaves: str | None = None
     """What the command writes, if later jobs need it or it is not `out`."""
     grows: bool = True
+    """Whether it is also timed on larger input."""
+    long: bool = False
+    """On larger input, only the command is timed."""
+    needs: tuple[str, ...] = ()
+    """What earlier jobs leave for it, beyond the folders that the command names."""
 
 
+PHRASES, FILES = "train/tokens/phrase.tables", "align/vectors/aa.vec align/vectors/bb.vec"
+TEXTS, LINES = "aa=aa.txt bb=bb.txt", "aa=aa.lines bb=bb.lines"
 JOBS = [
     Job("--help", "--help", grows=False),
     Job("demo", "demo", grows=False),
-    Job("train --dry-run", "train aa=aa.txt bb=bb.txt --out out --dry-run"),
-    Job("train", "train aa=aa.txt bb=bb.txt --out train", "clwe.train(texts, 'out')", "train"),
-    Job("prepare", "prepare aa=aa.txt bb=bb.txt --out staged", leaves="staged"),
-    Job("fit", "fit --out staged", leaves="staged/checkpoints"),
-    Job("export, after fit", "export staged", leaves="staged/summary.json"),
+    Job("train --dry-run", f"train {TEXTS} --out out --dry-run"),
+    Job("train", f"train {TEXTS} --out train", "clwe.train(texts, 'out')", "train", long=True),
+    # The LSTM costs what it does in `train`, so it is not trained on the larger input again.
+    Job(
+        "train --parallel",
+        f"train {TEXTS} --parallel {LINES} --out out",
+        "clwe.train(texts, 'out', parallel=parallel)",
+        grows=False,
+    ),
+    Job(
+        "train --parallel, no LSTM",
+        f"train {TEXTS} --parallel {LINES} --set stages.lstm=false --out out",
+        "clwe.train(texts, 'out', parallel=parallel, settings={'stages.lstm': False})",
+        long=True,
+    ),
+    Job("prepare", f"prepare {TEXTS} --out staged", leaves="staged"),
+    Job("fit", "fit --out staged", leaves="staged/checkpoints", grows=False),
+    Job(
+        "export, after fit",
+        "export staged",
+        leaves="staged/summary.json",
+        grows=False,
+        needs=("staged/checkpoints",),
+    ),
     Job(
         "export --min-count 1",
         "export train --out out --min-count 1",
         "clwe.export('train', 'out', min_count=1)",
     ),
     Job("translate --all", "translate train --all", "list(clwe.load('train').lexicon())"),
+    Job(
+        "translate --all, a LIFT draft",
+        "translate train --all --examples --out out/a.lift",
+        "clwe.write_dictionary(clwe.draft_dictionary('train', examples=2), 'out/a.lift')",
+    ),
+    Job(
+        "gloss",
+        "gloss train aa.lines",
+        "clwe.format_glosses(clwe.gloss_text('train', lines('aa.lines')), 'text')",
+    ),
     Job("report", "report train --out out/a.html", "clwe.write_report('train', 'out/a.html')"),
     Job("review", "review train --out out/a.csv", "clwe.write_review_sheet('train', 'out/a.csv')"),
     Job(
@@ -65,29 +105,96 @@ JOBS = [
         "review train --answers answers.csv --out reviewed",
         "clwe.apply_review('train', 'answers.csv', 'out')",
         "reviewed",
+        long=True,
     ),
     Job(
         "add-language, no LSTM",
         "add-language train cc=cc.txt --set stages.lstm=false --out out",
         "clwe.add_language('train', 'cc', 'cc.txt', 'out', settings={'stages.lstm': False})",
+        long=True,
     ),
     Job(
         "evaluate a run",
         "evaluate train --dictionary text.tsv",
         "clwe.evaluate('train', dictionary='text.tsv')",
     ),
-    Job("compare two runs", "compare study.yaml --out out", "clwe.compare('study.yaml', 'out')"),
+    Job("evaluate --geometry", "evaluate train --geometry", "clwe.geometry('train')"),
+    Job(
+        "evaluate --similarity",
+        "evaluate train --similarity ratings.tsv",
+        "clwe.word_similarity(*clwe.open_pair('train'), 'ratings.tsv')",
+    ),
+    Job(
+        "evaluate --induced",
+        "evaluate --induced text.tsv --dictionary text.tsv",
+        "clwe.evaluate_lexicon('text.tsv', 'text.tsv')",
+        grows=False,
+    ),
+    Job(
+        "evaluate --parallel",
+        "evaluate train --parallel aa.lines bb.lines",
+        "clwe.text_retrieval(*clwe.open_pair('train'), lines('aa.lines'), lines('bb.lines'))",
+    ),
+    Job(
+        "evaluate --classify",
+        "evaluate train --classify aa.labels bb.labels",
+        "clwe.classification_transfer("
+        "*clwe.open_pair('train'), labelled('aa.labels'), labelled('bb.labels'))",
+    ),
+    Job(
+        "compare two runs",
+        "compare study.yaml --out out",
+        "clwe.compare('study.yaml', 'out')",
+        needs=("train", "reviewed"),
+    ),
     Job(
         "embed",
         "embed train aa.txt --language aa --out out/a.npy",
         "clwe.embed('train', lines('aa.txt'), 'aa')",
     ),
     Job(
+        "embed --method lstm",
+        "embed train aa.lines --language aa --method lstm --out out/a.npy",
+        "clwe.embed('train', lines('aa.lines'), 'aa', 'lstm')",
+    ),
+    Job(
         "mine",
         "mine train aa.part bb.part",
         "clwe.mine(*clwe.open_pair('train'), lines('aa.part'), lines('bb.part'))",
     ),
-    Job("align", "align aa=aa.vec bb=bb.vec --out align", "clwe.align(vectors, 'out')", "align"),
+    Job(
+        "translate --text, at first",
+        "translate train --text aa.lines",
+        f"import shutil; shutil.rmtree('{PHRASES}'); "
+        "clwe.translate_text('train', lines('aa.lines'))",
+        PHRASES,
+        long=True,
+    ),
+    Job(
+        "translate --text, again",
+        "translate train --text aa.lines",
+        "clwe.translate_text('train', lines('aa.lines'))",
+        needs=(PHRASES,),
+    ),
+    Job(
+        "align-words",
+        f"align-words {LINES} --out out/a.txt",
+        "clwe.align_words(parallel, 'out/a.txt')",
+    ),
+    Job(
+        "align --text, one epoch",
+        f"align {TEXTS} --text --recipe procrustes --dictionary text.tsv "
+        "--set vectors.epochs=1 --out out",
+        "clwe.align(texts, 'out', 'procrustes', dictionary='text.tsv', text=True, "
+        "settings={'vectors.epochs': 1})",
+    ),
+    Job(
+        "align",
+        "align aa=aa.vec bb=bb.vec --out align",
+        "clwe.align(vectors, 'out')",
+        "align",
+        long=True,
+    ),
     Job(
         "apply",
         "apply align bb=bb.vec --out out",
@@ -95,9 +202,20 @@ JOBS = [
     ),
     Job("translate a word", "translate align aa7", "clwe.load('align').translate('aa7')"),
     Job(
+        "translate --all, vectors",
+        "translate align --all",
+        "list(clwe.load('align').lexicon())",
+        long=True,
+    ),
+    Job(
         "evaluate two files",
-        "evaluate align/vectors/aa.vec align/vectors/bb.vec --dictionary vectors.tsv",
-        "clwe.evaluate('align/vectors/aa.vec', 'align/vectors/bb.vec', 'vectors.tsv')",
+        f"evaluate {FILES} --dictionary vectors.tsv",
+        "clwe.evaluate(*files, 'vectors.tsv')",
+    ),
+    Job(
+        "evaluate --approximate",
+        f"evaluate {FILES} --dictionary vectors.tsv --approximate",
+        "clwe.evaluate(*files, 'vectors.tsv', retrieval=clwe.RetrievalSettings(approximate=True))",
     ),
 ]
 
@@ -119,6 +237,21 @@ def write_texts(folder: Path, sentences: int) -> None:
     answers = "".join(f"{a},{b},y,\n" for a, b in pairs[:100])
     (folder / "answers.csv").write_text(f"aa,bb,right (y/n),correction (bb)\n{answers}")
     (folder / "study.yaml").write_text(STUDY)
+    ratings = (f"{a}\t{rng.choice(pairs)[1]}\t{rng.random():.2f}\n" for a, _ in pairs)
+    (folder / "ratings.tsv").write_text("".join(ratings))
+    write_lines(folder, made.sentences["aa"][: sentences // 10], dict(pairs))
+
+
+def write_lines(folder: Path, sentences: list[str], meanings: dict[str, str]) -> None:
+    """Sentences and their translations, word for word with each two neighbours swapped."""
+    own = [re.findall(r"\w+", sentence.lower()) for sentence in sentences]
+    swapped = ([w[at] for at in sorted(range(len(w)), key=lambda at: at ^ 1)] for w in own)
+    other = [[meanings.get(word, word) for word in words] for words in swapped]
+    for language, text in (("aa", own), ("bb", other)):
+        lines = [" ".join(words) + ".\n" for words in text]
+        (folder / f"{language}.lines").write_text("".join(lines))
+        labelled = (f"class{at % 4}\t{line}" for at, line in enumerate(lines))
+        (folder / f"{language}.labels").write_text("".join(labelled))
 
 
 def write_spaces(folder: Path, words: int) -> None:
@@ -169,6 +302,10 @@ def measure(arguments: list[str], folder: Path, name: str) -> tuple[float, float
 
 def cells(job: Job, folder: Path, python: bool) -> list[str | None]:
     """The command's seconds, the call's seconds, and the megabytes of both."""
+    named = {*job.needs, *(word.split("/")[0] for word in job.command.split()[1:])}
+    for earlier in JOBS[: JOBS.index(job)]:
+        if earlier.leaves in named and not (folder / earlier.leaves).exists():
+            cells(earlier, folder, python=False)
     if job.leaves:
         remove(folder / job.leaves)
     name = f"{folder.name} {job.label}"
@@ -179,17 +316,27 @@ def cells(job: Job, folder: Path, python: bool) -> list[str | None]:
     return [*times, None][:2] + [", ".join(f"{megabytes:.0f}" for _, megabytes in found)]
 
 
+def is_named(job: Job, name: str) -> bool:
+    """By its label, or by whole words at the start of that."""
+    return bool(re.match(re.escape(name) + "([ ,]|$)", job.label))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("--sentences", type=int, default=4000, help="of each text, at the usual size")
     add("--words", type=int, default=10_000, help="of each vector file, at the usual size")
     add("--times", type=int, nargs="+", default=[1, 10], help="multiples of the usual size")
-    add("--only", nargs="+", metavar="VERB", help="default: all")
+    add("--only", nargs="+", metavar="NAME", help="the rows that start so (default: all)")
     add("--no-python", action="store_true", help="time only the commands")
     add("--folder", type=Path, help="keeps the inputs and runs (default: a temporary one)")
     options = parser.parse_args()
-    jobs = [job for job in JOBS if not options.only or job.command.split()[0] in options.only]
+    for name in options.only or ():
+        if not any(is_named(job, name) for job in JOBS):
+            parser.error(
+                f"no row is called {name!r}; choose from: " + "; ".join(job.label for job in JOBS)
+            )
+    jobs = [job for job in JOBS if any(is_named(job, name) for name in options.only or [job.label])]
     header, rows = ["Job"], [[job.label] for job in jobs]
     with tempfile.TemporaryDirectory() as temporary:
         for times in options.times:
@@ -203,8 +350,9 @@ def main() -> None:
                     process.submit(write_spaces, folder, words).result()
             header += [f"{times}× command s", f"{times}× Python s", f"{times}× MB"]
             for job, row in zip(jobs, rows, strict=True):
-                wanted = job.grows or times == options.times[0]
-                row += cells(job, folder, not options.no_python) if wanted else [None] * 3
+                is_first = times == options.times[0]
+                python = not options.no_python and (is_first or not job.long)
+                row += cells(job, folder, python) if job.grows or is_first else [None] * 3
 
     from mlm_clwe.io.tables import format_table
 
