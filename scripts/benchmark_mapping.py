@@ -1,7 +1,7 @@
 """Accuracy and time of every mapping recipe on one pair of languages.
 
 `halves` makes an easy pair from one corpus, `split` makes test and seed pairs that share no query,
-and `table` runs the recipes. See docs/mapping-results.md.
+and `table` runs the recipes. See docs/baselines.md.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from mlm_clwe.io.vector_files import read_vectors
 from mlm_clwe.mapping.recipe import load_recipe, name_of
 from mlm_clwe.mapping.settings import RECIPES
 from mlm_clwe.pipeline.align import align
+from mlm_clwe.retrieval.settings import RULES, RetrievalSettings
 from mlm_clwe.text.policy import TextPolicy
 
 QUERIES, SEED_PAIRS, SEMI_SUPERVISED_PAIRS = 1000, 5000, 25
@@ -77,7 +78,7 @@ def measure(name: str, seed: int, options: argparse.Namespace) -> list[str]:
     sources = options.texts if recipe.vectors.model == "counts" else options.vectors
     pairs = options.pairs / ("small-seed.tsv" if recipe.self_learning else "seed.tsv")
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
+        started = time.process_time()
         run = align(
             dict(zip("ab", sources, strict=True)),
             folder,
@@ -88,11 +89,15 @@ def measure(name: str, seed: int, options: argparse.Namespace) -> list[str]:
             seed=seed,
             device=options.device,
         )
-        seconds = time.perf_counter() - started
-        scores = evaluate(run["a"], run["b"], options.pairs / "test.tsv", device=options.device)
+        seconds = time.process_time() - started
+        test = run["a"], run["b"], options.pairs / "test.tsv"
+        scores = [
+            evaluate(*test, retrieval=RetrievalSettings(rule), device=options.device)["p_at_1"]
+            for rule in options.retrieval
+        ]
         restarts = " ".join(f"{s:.3f}" for s in run.summary["mapping"]["b"]["restart_scores"])
         verdict = run.summary["verdict"]
-    return [name, str(seed), f"{scores['p_at_1']:.1f}", f"{seconds:.1f}", verdict, restarts]
+    return [name, str(seed), *(f"{s:.1f}" for s in scores), f"{seconds:.1f}", verdict, restarts]
 
 
 def table(options: argparse.Namespace) -> None:
@@ -102,7 +107,8 @@ def table(options: argparse.Namespace) -> None:
         if options.texts or load_recipe(name).vectors.model != "counts":
             rows.append(measure(name, seed, options))
             print(*rows[-1], flush=True)
-    columns = ["Recipe", "Seed", "P@1", "Seconds", "Verdict", "Score of each restart"]
+    accuracy = [f"P@1, {rule}" for rule in options.retrieval]
+    columns = ["Recipe", "Seed", *accuracy, "CPU seconds", "Verdict", "Score of each restart"]
     print(format_table(columns, rows, "markdown"))
 
 
@@ -130,6 +136,7 @@ def main() -> None:
     add("--texts", nargs=2, help="the corpora, for the recipes that count")
     add("--recipes", nargs="+", default=list(RECIPES))
     add("--set", action="append", default=[], metavar="KEY=VALUE")
+    add("--retrieval", nargs="+", choices=RULES, default=["csls"])
     add("--seeds", type=int, nargs="+", default=[0])
     add("--device", default="auto")
     options = parser.parse_args()

@@ -19,6 +19,11 @@ def sample(rows: Tensor, count: int) -> Tensor:
     return rows[torch.randint(len(rows), (count,), device=rows.device)]
 
 
+def random_signs(count: int, example: Tensor) -> Tensor:
+    """Starts between two sets of principal axes, which roughly agree up to their signs."""
+    return torch.randn(count, example.shape[1]).sign().diag_embed().to(example)
+
+
 def minimise(
     loss: Callable[..., Tensor], start: Iterable[Tensor], steps: int, rate: float, label: str
 ) -> list[Tensor]:

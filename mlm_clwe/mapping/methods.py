@@ -24,6 +24,8 @@ SEEDS: dict[str, Callable[..., Tensor]] = _by_name(
     geometric.icp,
     adversarial.adversarial,
     adversarial.adversarial_autoencoder,
+    adversarial.wasserstein_gan,
+    transport.emdot,
     transport.sinkhorn,
     transport.gromov_wasserstein,
     transport.wasserstein_procrustes,

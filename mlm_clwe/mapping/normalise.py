@@ -22,10 +22,7 @@ def frequent_axes(rows: Tensor, count: int) -> Tensor:
 
 
 def on_axes(rows: Tensor, count: int) -> Tensor:
-    """Unit rows on at most `count` principal axes.
-
-    A map of few dimensions cannot fit wrong pairs, so a search for it seldom sticks.
-    """
+    """Unit rows on at most `count` principal axes."""
     return rows if count >= rows.shape[1] else Step("unit")(rows @ frequent_axes(rows, count))
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
+from mlm_clwe.mapping.growth import sizes
 from mlm_clwe.mapping.induction import Induced, induce
 from mlm_clwe.mapping.normalise import on_axes
 from mlm_clwe.mapping.settings import SelfLearningSettings
@@ -13,24 +14,16 @@ from mlm_clwe.mapping.solvers.orthogonal import procrustes, rotation
 from mlm_clwe.mapping.steps import Solver
 
 
-def _grown(size: int, last: int) -> int:
-    return last if 3 * size > last else 2 * size
-
-
 def _stages(
     settings: SelfLearningSettings, available: int, dimensions: int
 ) -> Iterator[tuple[int, int, float]]:
     """(words, axes, keep): the many noisy rounds are small, and the large rounds few."""
-    last = min(settings.words, available)
-    words, keep = min(settings.first_words, last), settings.keep
-    axes = min(settings.first_axes or dimensions, dimensions)
-    while keep < 1:
-        yield words, axes, keep
-        keep *= 2
-    while words < last or axes < dimensions:
+    last, keep = min(settings.words, available), settings.keep
+    for words, axes in sizes(settings.first_words, last, settings.first_axes, dimensions):
+        while keep < 1:
+            yield words, axes, keep
+            keep *= 2
         yield words, axes, 1.0
-        words, axes = _grown(words, last), _grown(axes, dimensions)
-    yield last, dimensions, 1.0
 
 
 def self_learn(

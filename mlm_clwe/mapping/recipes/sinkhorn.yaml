@@ -1,4 +1,3 @@
 # Sinkhorn distances with back-translation, from a Wasserstein GAN (Xu et al., 2018).
 extends: wgan-emdot
-reseed: {method: sinkhorn, steps: 200}
-self_learning: null
+reseed: sinkhorn

@@ -1,36 +1,38 @@
 """Seeds from a map that learns to fool a critic."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 
-from mlm_clwe.mapping.descent import counted, distance, sample
+from mlm_clwe.mapping.descent import counted, distance, random_signs, sample
 from mlm_clwe.mapping.induction import induce
-from mlm_clwe.mapping.seeds.critic import BETAS, Critic, Loss
+from mlm_clwe.mapping.seeds.critic import BETAS, ClippedCritics, Critic, Loss
 from mlm_clwe.mapping.seeds.problem import Problem
+from mlm_clwe.mapping.seeds.transport import rotate_by_transport
+from mlm_clwe.mapping.solvers.orthogonal import rotation
 from mlm_clwe.retrieval.alignment_score import alignment_score
 from mlm_clwe.settings import Count, Positive, Weight
 
 _CHECKS = 20
+_TRIAL_ROUNDS = 60
 _SLOW = 0.02  # the autoencoders' share of the rate: the maps need codes that hold still
 
 
 def _play(
     turn: Callable[[], Tensor],
-    spaces: Callable[[], tuple[Tensor, Tensor]],
     maps: Sequence[Tensor],
     others: Sequence[Tensor],
     steps: int,
     rate: float,
     orthogonality: float,
-) -> Tensor:
+) -> Iterator[None]:
     """Train `maps`, and slowly `others`, on the loss of each `turn`; the critics learn in it.
 
-    The game does not converge, so the pairs come from the moment when `spaces` agreed best.
+    It pauses now and then, and at the end.
     """
-    best, kept = -torch.inf, spaces()
-    rate /= len(maps[0]) ** 0.5  # the size of a rotation's entries
+    rate /= maps[0].shape[-1] ** 0.5  # the size of a rotation's entries
     weights = [part.requires_grad_() for part in (*maps, *others)]
     optimiser = torch.optim.Adam([{"params": maps}, {"params": others}], 0, BETAS, fused=True)
     for step in counted(steps, "Adversarial training"):
@@ -39,14 +41,26 @@ def _play(
         optimiser.zero_grad()
         turn().backward(inputs=weights)
         optimiser.step()
-        with torch.no_grad():
-            for matrix in weights:
-                matrix += orthogonality * (matrix - matrix @ matrix.T @ matrix)
-            if (steps - 1 - step) % max(1, steps // _CHECKS) == 0:
-                current = spaces()
-                if (score := alignment_score(*current)) > best:
-                    best, kept = score, current
-    return induce(*kept).pairs
+        for matrix in (part.detach() for part in weights):
+            matrix += orthogonality * (matrix - matrix @ matrix.mT @ matrix)
+        if (steps - 1 - step) % max(1, steps // _CHECKS) == 0:
+            yield
+
+
+def _best_moment(game: Iterable[None], spaces: Callable[[], tuple[Tensor, Tensor]]) -> Tensor:
+    """A game does not converge, so the pairs come from the pause when `spaces` agreed best."""
+    moments = (torch.no_grad()(spaces)() for _ in game)
+    return induce(*max(moments, key=lambda sides: alignment_score(*sides))).pairs
+
+
+def _turn(
+    critic: Critic | ClippedCritics, sides: Sequence[Tensor], maps: Tensor, batch: int, lessons: int
+) -> Tensor:
+    """The critic learns; then what it costs the maps to be called real."""
+    source, target = sides
+    for _ in range(lessons):
+        critic.learn(sample(target, batch), sample(source, batch) @ maps.detach())
+    return critic.cost(sample(source, batch) @ maps, real=True)
 
 
 def adversarial(
@@ -71,14 +85,41 @@ def adversarial(
     """
     problem = problem.on_axes(axes)
     source, target = problem.head(words)
-    matrix, critic = problem.start(), Critic(source, width, loss)
+    matrix = problem.start()
+    critic = ClippedCritics(source, width) if loss == "clipping" else Critic(source, width, loss)
+    turn = partial(_turn, critic, (source, target), matrix, batch, critic_steps)
+    game = _play(turn, [matrix], [], steps, rate, orthogonality)
+    return _best_moment(game, lambda: (source @ matrix, target))
 
-    def turn() -> Tensor:
-        for _ in range(critic_steps):
-            critic.learn(sample(target, batch), sample(source, batch) @ matrix)
-        return critic.cost(sample(source, batch) @ matrix, real=True)
 
-    return _play(turn, lambda: (source @ matrix, target), [matrix], [], steps, rate, orthogonality)
+def wasserstein_gan(
+    problem: Problem,
+    *,
+    words: Count = 500,
+    axes: Count = 30,
+    starts: Count = 32,
+    width: Count = 4,
+    batch: Count = 128,
+    critic_steps: Count = 3,
+    steps: Count = 600,
+    rate: Positive = 0.3,
+    orthogonality: Weight = 0.1,
+) -> Tensor:
+    """Many short games against critics with clipped weights (Zhang et al., 2017).
+
+    The map is too rough to use without a `reseed`, and on vectors of a small corpus most games end
+    nowhere. The one that a trial of `emdot` takes to the least cost gives the pairs.
+    """
+    problem = problem.on_axes(axes)
+    sides = problem.head(words)
+    maps = random_signs(starts, sides[0])
+    turn = partial(_turn, ClippedCritics(sides[0], width, starts), sides, maps, batch, critic_steps)
+    list(_play(turn, [maps], [], steps, rate, orthogonality))
+
+    def cost_after_trial(pairs: Tensor) -> float:
+        return rotate_by_transport(*sides, rotation(*sides, pairs), _TRIAL_ROUNDS)[0]
+
+    return min((problem.pairs_under(each, words) for each in maps.detach()), key=cost_after_trial)
 
 
 def adversarial_autoencoder(
@@ -120,12 +161,8 @@ def adversarial_autoencoder(
         restored = returned @ decoders[own]
         return fooling + cycle * (distance(returned, code) + distance(restored, rows))
 
-    return _play(
-        lambda: one_way(0, 1) + one_way(1, 0),
-        lambda: (sides[0] @ encoders[0] @ maps[0], sides[1] @ encoders[1]),
-        maps,
-        encoders + decoders,
-        steps,
-        rate,
-        orthogonality,
-    )
+    def turn() -> Tensor:
+        return one_way(0, 1) + one_way(1, 0)
+
+    game = _play(turn, maps, encoders + decoders, steps, rate, orthogonality)
+    return _best_moment(game, lambda: (sides[0] @ encoders[0] @ maps[0], sides[1] @ encoders[1]))

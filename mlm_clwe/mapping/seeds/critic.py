@@ -1,4 +1,4 @@
-"""The opponent in adversarial training, under each of its losses."""
+"""The opponents in adversarial training."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, dropout, leaky
 Loss = Literal["gan", "clipping", "penalty", "consistency"]
 
 BETAS = (0.5, 0.9)
-_RATE = 3e-3
+_RATE, _CLIPPED_RATE = 3e-3, 1e-3
 _SMOOTHING = 0.1
 _DROPOUT = 0.1
 _CLIP = 0.1
@@ -25,18 +25,14 @@ class Critic(nn.Module):
         inputs, hidden = example.shape[1], width * example.shape[1]
         self.loss, self.scale = loss, inputs**0.5  # gives unit vectors entries of size 1
         self.first, self.last = nn.Linear(inputs, hidden), nn.Linear(hidden, 1)
-        # With clipped weights, a second layer makes the critic too weak to steer the map.
-        self.second = None if loss == "clipping" else nn.Linear(hidden, hidden)
+        self.second = nn.Linear(hidden, hidden)
         self.to(example.device)
         self.optimiser = torch.optim.Adam(self.parameters(), _RATE, BETAS, fused=True)
 
     def forward(self, rows: Tensor, noisy: bool = False) -> tuple[Tensor, Tensor]:
         """Scores, higher for real vectors, and the features behind them."""
-        if self.second is None:
-            features = self.first(rows * self.scale).relu()
-        else:
-            hidden = leaky_relu(self.first(dropout(rows * self.scale, _DROPOUT, noisy)), 0.2)
-            features = leaky_relu(self.second(hidden), 0.2)
+        hidden = leaky_relu(self.first(dropout(rows * self.scale, _DROPOUT, noisy)), 0.2)
+        features = leaky_relu(self.second(hidden), 0.2)
         return self.last(features)[:, 0], features
 
     def cost(self, rows: Tensor, real: bool, noisy: bool = False) -> Tensor:
@@ -66,6 +62,33 @@ class Critic(nn.Module):
         self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step()
-        if self.loss == "clipping":
-            for weights in self.parameters():
-                weights.data.clamp_(-_CLIP, _CLIP)
+
+
+class ClippedCritics:
+    """Wasserstein critics bounded by weight clipping, one for each of several games at once.
+
+    Each has one hidden layer: with clipped weights, a second leaves it too weak to steer the map.
+    """
+
+    def __init__(self, example: Tensor, width: int, games: int = 1) -> None:
+        inputs, hidden = example.shape[1], width * example.shape[1]
+        self.scale = inputs**0.5
+        self.weights = [
+            example.new_empty(games, *shape).uniform_(-_CLIP, _CLIP).requires_grad_()
+            for shape in ((inputs, hidden), (1, hidden), (hidden, 1))
+        ]
+        self.optimiser = torch.optim.Adam(self.weights, _CLIPPED_RATE, BETAS, fused=True)
+
+    def cost(self, rows: Tensor, real: bool) -> Tensor:
+        """Summed over the games, which share `rows` or each have their own."""
+        first, bias, last = self.weights
+        hidden = bias.baddbmm((rows * self.scale).expand(len(first), -1, -1), first).relu_()
+        score = (hidden.mean(1, keepdim=True) @ last).sum()
+        return -score if real else score
+
+    def learn(self, real: Tensor, mapped: Tensor) -> None:
+        self.optimiser.zero_grad()
+        (self.cost(real.detach(), True) + self.cost(mapped.detach(), False)).backward()
+        self.optimiser.step()
+        for weights in self.weights:
+            weights.data.clamp_(-_CLIP, _CLIP)
