@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 from scipy.sparse import csr_array, eye_array, hstack
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from torch import Tensor
 
 from mlm_clwe.retrieval.topk import Matches
@@ -11,6 +10,8 @@ from mlm_clwe.retrieval.topk import Matches
 
 def best_partners(choices: Matches, targets: int) -> Tensor:
     """Each row's partner among its choices; an id from `targets` up means that it has none."""
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching  # slow to import
+
     count, width = choices.scores.shape
     possible = choices.scores[choices.scores.isfinite()]
     # Whole numbers: rounding errors can keep SciPy's sparse solver from ending.

@@ -13,6 +13,21 @@ def test_a_saved_recipe_reads_back_the_same(name, tmp_path):
     assert load_recipe(path).to_dict() == content
 
 
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("gromov-wasserstein", "words entropy rounds"),
+        ("sinkhorn", "words entropy back_translation batch steps rate"),
+        (
+            "wasserstein-procrustes",
+            "words convex_words convex_rounds convex_entropy entropy batch steps rate",
+        ),
+    ],
+)
+def test_the_options_that_the_first_release_saved_are_still_known(method, options):
+    assert load_recipe({"seed": {"method": method} | dict.fromkeys(options.split(), 1)})
+
+
 def test_options_add_to_a_stage_unless_its_method_changes(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text("extends: smith\nsolver: {whiten: true}\nself_learning: {tolerance: 1e-3}\n")

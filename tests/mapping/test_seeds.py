@@ -1,5 +1,7 @@
 """Each seed method alone, with no self-learning, on a target whose rows are shuffled."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -8,7 +10,7 @@ from mlm_clwe.mapping.normalise import normalise
 from mlm_clwe.mapping.seeds.problem import Problem
 from mlm_clwe.mapping.solvers.orthogonal import procrustes
 from mlm_clwe.tensors import choose_device
-from tests.mapping.planted import accuracy, planted
+from tests.mapping.planted import accuracy, planted, true_pairs
 
 GAME = {"width": 8, "batch": 200, "critic_steps": 2, "steps": 300, "rate": 0.02}
 # The searches that are local start about 75 degrees away, the others from any rotation.
@@ -18,13 +20,14 @@ LOCAL = [
     ("adversarial", GAME | {"loss": "penalty"}),
     ("adversarial", GAME | {"loss": "consistency"}),
     ("adversarial-autoencoder", GAME),
+    ("emdot", {}),
     ("sinkhorn", {"steps": 100, "rate": 0.03}),
     ("density-matching", {"steps": 150, "rate": 0.03}),
 ]
 GLOBAL = [
     ("sorted-similarities", {}),
     ("icp", {"rounds": 5}),
-    ("gromov-wasserstein", {}),
+    ("gromov-wasserstein", {"starts": 4}),
     ("wasserstein-procrustes", {"steps": 60, "convex_entropy": 2.0}),
 ]
 ORDER = torch.randperm(200, generator=torch.Generator().manual_seed(0))
@@ -55,6 +58,44 @@ def test_each_search_recovers_a_planted_map(name, options, turn):
     with_identity = SEEDS["shared"](problem)
     assert recovered(problem, with_identity) < 0.3
     assert recovered(problem, SEEDS[name](problem, **options)) > 0.9
+
+
+def test_the_best_of_several_games_starts_emdot_where_chance_does_not():
+    torch.manual_seed(0)
+    problem = shuffled_problem(None)
+    played = SEEDS["wasserstein-gan"](problem, starts=8, steps=150)
+    by_chance = torch.randint(len(ORDER), played.shape).to(played)
+    found = (SEEDS["emdot"](replace(problem, pairs=pairs)) for pairs in (played, by_chance))
+    good, bad = (recovered(problem, pairs) for pairs in found)
+    assert good > 0.9 and bad < 0.3
+
+
+def test_gromov_wasserstein_outgrows_a_misleading_uniform_start():
+    torch.manual_seed(0)
+    spaces = planted(len(ORDER), dimensions=12, noise=0.01)
+    source, target = (normalise(rows)[0] for rows in spaces)
+    # The uniform plan leads one mean to the other, so this one is turned round.
+    problem = Problem(source - 2 * source.mean(0), target[ORDER], (), ())
+    alone, among_many = (
+        recovered(problem, SEEDS["gromov-wasserstein"](problem, first_axes=8, starts=starts))
+        for starts in (1, 64)
+    )
+    assert alone < 0.3 and among_many > 0.9
+
+
+@pytest.mark.parametrize("has_pairs", [True, False])
+def test_a_search_widens_from_few_words_and_axes_to_all(has_pairs):
+    source, target = planted(turn=0.1)
+    problem = Problem(source, target, (), (), true_pairs(40) if has_pairs else None)
+    shapes = []
+
+    def stay(x, z, start):
+        shapes.append(x.shape)
+        return start
+
+    pairs = problem.widen(stay, 50, 1000, 8)
+    assert shapes == [(50, 8), (100, 16), (200, 16), (300, 16)]
+    assert pairs.equal(true_pairs(300))
 
 
 def test_shared_recovers_a_small_turn():

@@ -23,7 +23,7 @@ def _plan(costs: Tensor, temperature: float) -> Tensor:
 
 
 def rotate_by_transport(x: Tensor, z: Tensor, matrix: Tensor, rounds: int) -> tuple[float, Tensor]:
-    """Find the plan and the rotation in turn, at a falling entropy: their cost, and the rotation."""
+    """Find the plan and the rotation in turn, at a falling entropy: the cost and the rotation."""
     for entropy in torch.linspace(_FIRST_ENTROPY, _LAST_ENTROPY, rounds).tolist():
         cross = x.T @ _plan(-x @ matrix @ z.T, entropy) @ z
         matrix = nearest_orthogonal(cross)
