@@ -95,9 +95,9 @@ def adversarial(
 def wasserstein_gan(
     problem: Problem,
     *,
-    words: Count = 500,
+    words: Count = 1000,
     axes: Count = 30,
-    starts: Count = 32,
+    starts: Count = 48,
     width: Count = 4,
     batch: Count = 128,
     critic_steps: Count = 3,

@@ -34,7 +34,7 @@ def emdot(
     problem: Problem,
     *,
     words: Count = 2000,
-    first_words: Count = 500,
+    first_words: Count = 1000,
     first_axes: CountOrZero = 30,
     rounds: Count = 60,
 ) -> Tensor:
@@ -69,11 +69,11 @@ def _keep_distances(x: Tensor, z: Tensor, cross: Tensor, entropy: float, rounds:
 def gromov_wasserstein(
     problem: Problem,
     *,
-    words: Count = 2000,
+    words: Count = 4000,
     first_words: Count = 500,
     first_axes: Count = 30,
-    starts: Count = 32,
-    entropy: Positive = 0.25,
+    starts: Count = 64,
+    entropy: Positive = 0.2,
     rounds: Count = 40,
 ) -> Tensor:
     """The plan that best keeps cosine distances within each language (Alvarez-Melis and
@@ -148,7 +148,7 @@ def sinkhorn(
     problem: Problem,
     *,
     words: Count = 2000,
-    first_words: Count = 500,
+    first_words: Count = 1000,
     first_axes: CountOrZero = 30,
     entropy: Positive = 0.05,
     back_translation: Weight = 0.1,
