@@ -14,7 +14,10 @@ from mlm_clwe.mapping.settings import RECIPES
 
 def main(arguments: list[str]) -> None:
     parser = verb_parser("align")
-    parser.epilog = f"Recipes: {', '.join(RECIPES)}."
+    parser.epilog = (
+        f"Recipes: {', '.join(RECIPES)}. Their files, in mlm_clwe/mapping/recipes, say how each "
+        "departs from its paper. RUN/recipe.yaml lists every option that a run used."
+    )
     add = parser.add_argument
     add("sources", nargs="+", metavar="LANGUAGE=PATH", help="vector files; the first is the hub")
     add("--out", required=True, metavar="RUN", help="a new folder for the run")

@@ -12,6 +12,11 @@ logger = logging.getLogger(__name__)
 
 def main(arguments: list[str]) -> None:
     parser = verb_parser("embed")
+    parser.epilog = (
+        "Each row has length 1, or 0 if no word of its text is known, and does not depend on the "
+        "other texts. With a vector file, unseen words are skipped, and Chinese or Japanese text "
+        "must be segmented already."
+    )
     add = parser.add_argument
     add("vectors", metavar="RUN", help="the folder of a finished run, or one vector file")
     add("text", metavar="TEXT", help="a file with one text on each line")

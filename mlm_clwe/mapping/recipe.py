@@ -44,20 +44,27 @@ class Recipe:
     vectors: VectorSettings = VectorSettings()
     """How vectors are made, when the input is raw text."""
     normalise: tuple[str, ...] = ("unit", "centre", "unit")
+    """Steps among `NORMALISERS`; "iterative" is five rounds of "unit" and "centre"."""
     seed: partial = partial(SEEDS["dictionary"])
+    """Finds the first pairs. Every seed returns pairs, so any seed suits any solver."""
     reseed: partial | None = None
     """A second seed method, which starts from the map that the first one implies."""
     self_learning: SelfLearningSettings | None = None
     loop_solver: partial = partial(SOLVERS["procrustes"])
     """The solver inside the self-learning loop."""
     restarts: Count = 1
-    """Seed and self-learn this many times; the best dictionary-free score wins."""
+    """Seed and self-learn this many times; the best dictionary-free score wins.
+
+    Restarts self-learn on 2,000 words, and only the best goes on."""
     renormalise: tuple[str, ...] = ()
     """Normalise the input anew in this way, and let self-learning go on from the pairs found."""
     solver: partial = partial(SOLVERS["procrustes"])
     """The solver that makes the final map."""
     languages: Literal["hub", "incremental", "generalised"] = "hub"
-    """How three languages or more are joined."""
+    """How three languages or more are joined. Pairs are always found with the first, the hub.
+
+    "hub" maps each onto it by `solver`, or by a rotation if that would move the hub. "incremental"
+    rotates each to fit all before it, and "generalised" goes on to refit each to all the others."""
     retrofit: RetrofitSettings | None = None
     """After the map, move each word towards its translations."""
 

@@ -23,7 +23,8 @@ class SelfLearningSettings(Settings):
     """If not 0, the loop starts on this many principal axes, which double with the vocabulary."""
     matching: Matching = "mutual"
     """Which best matches become pairs; "transport" is the exact earth mover's plan, and
-    "assignment" the best one-to-one matching among each word's three nearest."""
+    "assignment" the best one-to-one matching among each word's three nearest.
+    "transport" holds all cosines at once, so it suits a few thousand words."""
     neighbours: CountOrZero = 10
     """How many neighbours make a CSLS penalty; 0 matches by cosine alone."""
     keep: Annotated[float, Interval(gt=0, le=1)] = 1.0

@@ -44,7 +44,9 @@ def mine(
 ) -> list[MinedPair]:
     """The pairs of texts that choose each other, best first.
 
-    Unless `min_margin` is given, the list ends where chance would explain too much of it.
+    Unless `min_margin` is given, the list ends where chance would explain too much of it, so
+    poorer vectors give fewer pairs, not worse ones. Texts with the same words count once. A text
+    with two translations has no lead, and is passed over.
     """
     processor, spaces = choose_device(device), open_pair(source, target)
     left, right = _distinct(spaces[0], source_texts), _distinct(spaces[1], target_texts)

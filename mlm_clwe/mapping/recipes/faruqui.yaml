@@ -1,4 +1,5 @@
 # Canonical correlation analysis (Faruqui and Dyer, 2014).
+# Departures: a fixed 80% of the dimensions is kept.
 normalise: [unit, centre]
 seed: dictionary
 solver:

@@ -1,4 +1,5 @@
 # Least squares from the source to the target (Mikolov et al., 2013).
+# Departures: closed form.
 normalise: []
 seed: dictionary
 solver:

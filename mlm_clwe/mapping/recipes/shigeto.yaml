@@ -1,4 +1,5 @@
 # Least squares from the target to the source, against hubs (Shigeto et al., 2015).
+# Departures: no ridge.
 normalise: [centre]
 seed: dictionary
 solver:

@@ -1,4 +1,5 @@
 # A rotation of the vectors as they are (Zhang et al., 2016).
+# Departures: closed form.
 normalise: []
 seed: dictionary
 solver:

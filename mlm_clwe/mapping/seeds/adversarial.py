@@ -80,8 +80,9 @@ def adversarial(
 
     "gan" is the loss of Conneau et al. (2018). The others are Wasserstein losses, whose critic
     is bounded by weight clipping, a gradient penalty, or that penalty and a consistency term.
-    A critic's layer has `width` units for each of the principal `axes`. `rate` is high on
-    purpose: with small steps the map only matches the covariances, and keeps its wrong signs.
+    A critic's layer has `width` units for each of the principal `axes`; "clipping" needs about
+    30, and 3 `critic_steps`. `rate` is high on purpose: with small steps the map only matches the
+    covariances, and keeps its wrong signs.
     """
     problem = problem.on_axes(axes)
     source, target = problem.head(words)

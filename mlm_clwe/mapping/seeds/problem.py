@@ -35,7 +35,7 @@ class Problem:
         return normalize(self.source[:words]), normalize(self.target[:words])
 
     def start(self) -> Tensor:
-        """The map from which a local search sets out."""
+        """The map from which a local search sets out: that of the pairs, or the identity."""
         if self.pairs is None:
             return torch.eye(self.source.shape[1], device=self.source.device)
         return rotation(self.source, self.target, self.pairs)

@@ -189,7 +189,11 @@ def density_matching(
     rate: Positive = 0.01,
 ) -> Tensor:
     """Make each language likely under the other's mixture, which has a Gaussian on every word
-    (Zhou et al., 2019). The flow is linear, so its volume term is a determinant."""
+    (Zhou et al., 2019). The flow is linear, so its volume term is a determinant.
+
+    A local search, with equal weights. For the paper's weak supervision, make it the `reseed` of
+    `identical`.
+    """
     source, target = problem.head(words)
 
     def one_way(own: Tensor, centres: Tensor, forth: Tensor, home: Tensor) -> Tensor:
