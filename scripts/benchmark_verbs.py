@@ -20,6 +20,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from mlm_clwe.cli.main import FAILED_RUN
+
 SEED = 2019  # not that of the demo or the tests
 DIMENSIONS, QUERIES = 300, 1000
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
@@ -292,7 +294,8 @@ def measure(arguments: list[str], folder: Path, name: str) -> tuple[float, float
             stderr=file,
         )
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    # A run with a failed verdict has done all of its work.
+    if os.waitstatus_to_exitcode(status) not in (0, FAILED_RUN):
         sys.exit(f"{name} failed:\n{log.read_text()}")
     wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

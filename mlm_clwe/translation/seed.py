@@ -1,6 +1,7 @@
 """What translation starts from: the run's lexicon, and words that are spelt alike."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from anyascii import anyascii
@@ -10,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from mlm_clwe.corpus.corpus import Corpus, Vocabulary
+from mlm_clwe.retrieval.threads import blas_threads
 from mlm_clwe.run.run import Run
 from mlm_clwe.tensors import Sparse
 from mlm_clwe.translation.phrases import single
@@ -43,9 +45,9 @@ def cognate_chances(source: Vocabulary, target: Vocabulary, least: float) -> Spa
     """For pairs with a word too rare for a vector of its own: by spelling and by frequency."""
     spelt = [[anyascii(word).lower() or word for word in each.words] for each in (source, target)]
     blocks = (spelt[0][at : at + _BLOCK] for at in range(0, len(spelt[0]), _BLOCK))
-    scorer = Indel.normalized_similarity
+    compare = partial(cdist, scorer=Indel.normalized_similarity, workers=blas_threads())
     alike = sparse.vstack(
-        [Sparse(cdist(block, spelt[1], scorer=scorer, score_cutoff=least)) for block in blocks]
+        [Sparse(compare(block, spelt[1], score_cutoff=least)) for block in blocks]
     ).tocoo()
     rows, columns = alike.coords
     lengths = [np.array(list(map(len, each))) for each in spelt]
