@@ -2,9 +2,6 @@
 
 Without files it searches generated vectors. `--save` writes those, and the answers as a
 dictionary: another scorer that gives the same answers reports 100% on it.
-
-Up to 200,000 words, exact search was faster than faiss, which changed 5 to 12% of first answers.
-faiss scans a share of the words that falls as they grow in number.
 """
 
 import argparse

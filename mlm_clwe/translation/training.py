@@ -14,7 +14,6 @@ import numpy as np
 from tqdm import tqdm
 
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.parallel.aligner import Aligner
 from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.tensors import Sparse
 from mlm_clwe.translation.decoder import Decoder, in_pieces
@@ -121,6 +120,8 @@ def _parallel_lines(pair: Sequence[Corpus], seed: Sparse) -> list[Bitext]:
 def _linked(
     sides: Sequence[Corpus], seed: Sparse, settings: ParallelSettings = _QUICK_ALIGNMENT
 ) -> Bitext:
+    from mlm_clwe.parallel.aligner import Aligner  # slow to import, and only training needs it
+
     aligner = Aligner(sides, settings)
     aligner.train(lambda *words: (_PRIOR_FLOOR + _PRIOR_SCALE * seed[words]).astype(np.float32))
     found = [(line, *link) for line, links in enumerate(aligner.links()) for link in links]
