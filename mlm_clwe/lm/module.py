@@ -20,7 +20,7 @@ from mlm_clwe.lm.checkpoint import FORMAT_VERSION, KEY, Checkpoint, Progress, pl
 from mlm_clwe.lm.data import CorpusDataModule
 from mlm_clwe.lm.network import MultilingualLM
 from mlm_clwe.lm.optimiser import build_optimiser, clip_gradients
-from mlm_clwe.lm.pacing import Pacer
+from mlm_clwe.lm.pacing import STEPS_PER_REVIEW, Pacer
 from mlm_clwe.lm.plan import in_batches
 from mlm_clwe.lm.settings import ModelSettings, OptimiserSettings
 from mlm_clwe.lm.step import Step
@@ -190,13 +190,21 @@ class JointLanguageModel(LightningModule):
         middle = min(self.share_done + 0.5 / self.steps, 1)
         return min(middle / settings.warmup, (1 - middle) / (1 - settings.warmup))
 
+    @property
+    def _logs_step(self) -> bool:
+        """Logging is slow beside a GPU's step, so it skips the steps that nothing reads."""
+        number = self.global_step + 1
+        interval = math.gcd(self.trainer.log_every_n_steps, STEPS_PER_REVIEW)
+        return number == 1 or number % interval == 0 or number == self.steps
+
     def training_step(self, batch: Step, batch_idx: int = 0) -> Tensor:
         """The paper's loss: summed over a sentence, and averaged over the step's sentences."""
         loss = self(batch).sum()
-        rate = self.trainer.optimizers[0].param_groups[0]["lr"]
-        mean = loss.detach() / max(sum(batch.predictions), 1)
-        self.log("loss", mean, prog_bar=mean.is_cpu, batch_size=1)  # A bar would wait for a GPU.
-        self.log("learning_rate", torch.tensor(rate), batch_size=1)
+        if self._logs_step:
+            rate = self.trainer.optimizers[0].param_groups[0]["lr"]
+            mean = loss.detach() / max(sum(batch.predictions), 1)
+            self.log("loss", mean, prog_bar=mean.is_cpu, batch_size=1)  # A bar waits for a GPU.
+            self.log("learning_rate", torch.tensor(rate), batch_size=1)
         # DDP averages what here must be added.
         return loss * (self.trainer.world_size / self.data.plan.budget.batch_sentences.sum())
 

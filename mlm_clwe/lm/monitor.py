@@ -39,14 +39,13 @@ class Monitor(Callback):
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         progress, (tokens, seconds) = module.progress, self._counted
         if progress.seconds > seconds:
-            self._speed = (progress.tokens - tokens) / (progress.seconds - seconds)
+            speed = (progress.tokens - tokens) / (progress.seconds - seconds)
             self._counted = progress.tokens, progress.seconds
             loss = float(trainer.callback_metrics.get("loss", "nan"))
-            self._bar.set_postfix_str(f"loss {loss:.2f}, {self._speed:,.0f} tokens/s", False)
+            self._bar.set_postfix_str(f"loss {loss:.2f}, {speed:,.0f} tokens/s", False)
             self._bar.update(module.share_done - self._bar.n)
-        if hasattr(self, "_speed"):
             # A plain number would be sent to the device, and wait for it.
-            module.log("tokens_per_second", torch.tensor(self._speed), batch_size=1)
+            module.log("tokens_per_second", torch.tensor(speed), batch_size=1)
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         if trainer.sanity_checking:

@@ -1,6 +1,7 @@
 """The forward and the backward LSTM, over packed sentences."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,29 @@ class TwoWayLSTM(nn.Module):
     def forward(self, vectors: Tensor, reads: Tensor, sizes: Sequence[int]) -> list[Tensor]:
         """Each direction's states, [positions, hidden], as it reads `vectors[reads[direction]]`."""
         run = run_by_hand if vectors.is_cpu else run_by_library
-        outputs = []
-        for stack, order in zip(self.stacks, reads.long(), strict=True):
-            states = vectors
-            for depth, layer in enumerate(stack.children()):
+
+        def read(direction: int) -> Tensor:
+            states, order = vectors, reads[direction].long()
+            for depth, layer in enumerate(self.stacks[direction].children()):
                 states = run(layer, states, None if depth else order, sizes)
                 states = dropout(states, self.dropout * self.training)
-            outputs.append(states)
-        return outputs
+            return states
+
+        if not (vectors.is_cuda and torch.cuda.is_current_stream_capturing()):
+            return [read(0), read(1)]
+        # One direction leaves most of a GPU idle, so a graph runs them side by side.
+        main, side = torch.cuda.current_stream(), _side_stream(vectors.device)
+        side.wait_stream(main)
+        with torch.cuda.stream(side):
+            backward = read(1)
+        forward = read(0)
+        main.wait_stream(side)
+        return [forward, backward]
+
+
+@cache
+def _side_stream(device: torch.device) -> torch.cuda.Stream:
+    return torch.cuda.Stream(device, priority=-1)  # from another pool than the capturing stream
 
 
 def run_by_library(

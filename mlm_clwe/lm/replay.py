@@ -1,5 +1,6 @@
 """CUDA graphs: a step's thousand small kernels take longer to launch than to run."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -57,7 +58,9 @@ class Replay:
         # The weights' stand-ins share their memory, but not their ties to the default stream.
         samples = [each.detach().requires_grad_(each.requires_grad) for each in given]
         self._pool = self._pool or torch.cuda.graph_pool_handle()
-        with torch.autocast("cuda", enabled=False):
+        with torch.autocast("cuda", enabled=False), warnings.catch_warnings():
+            # Torch warms up on one stream and captures on another, and then warns of it.
+            warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
             return torch.cuda.make_graphed_callables(
                 losses, (step.layout.buffer.clone(), *samples), num_warmup_iters=1, pool=self._pool
             )

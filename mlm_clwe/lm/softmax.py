@@ -1,6 +1,5 @@
 """The output layer: which words compete in a step, and the cross-entropy among them."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,8 @@ from mlm_clwe.lm.precision import add_product, product_dtype, without_autocast
 
 # Logits alive at one time. On a CPU they should stay in its cache; a GPU wants few, large calls.
 CPU_BLOCK, GPU_BLOCK = 2**20, 2**27
-_ALIGNED_COLUMNS = 8  # A GPU's quickest products need a multiple of this.
+_ALIGNED = 8  # A GPU's quickest products need a multiple of this in every dimension.
+_IMPOSSIBLE = -1e4  # A logit. Infinity times a chance of zero would not be zero.
 
 
 class NegativeSampler:
@@ -76,34 +76,36 @@ class _LinearCrossEntropy(torch.autograd.Function):
         dtype: torch.dtype,
         learn: bool,
     ) -> Tensor:
-        # A target that is no negative takes the first spare column.
-        count = len(corrections)
-        spare = _ALIGNED_COLUMNS - count % _ALIGNED_COLUMNS
-        rivals = pad(vectors[:count].to(dtype), (0, 0, 0, spare))
+        # A target that is no negative takes the first spare class. The biases are one more
+        # dimension, which saves two passes over the logits.
+        count, width = len(corrections), vectors.shape[1]
+        spare_classes, spare_width = (_ALIGNED - size % _ALIGNED for size in (count, width))
         shift = bias[:count] + corrections
         level = shift.mean()  # bf16 keeps more digits of small logits
-        shift = pad((shift - level).to(dtype), (0, spare), value=-math.inf)
+        rivals = pad(vectors[:count].to(dtype), (0, spare_width, 0, spare_classes))
+        rivals[:, width] = pad(shift - level, (0, spare_classes), value=_IMPOSSIBLE)
         loss, d_states = bias.new_zeros(()), torch.empty_like(states)
-        d_rivals, d_shift = (bias.new_zeros(each.shape) for each in (rivals, shift))
+        d_rivals = bias.new_zeros(rivals.shape)
         d_vectors, d_bias = torch.zeros_like(vectors), torch.zeros_like(bias)
         block = max(256, (CPU_BLOCK if states.is_cpu else GPU_BLOCK) // count)
         blocks = (each.split(block) for each in (states, d_states, targets, weights[:, None]))
         for rows, d_rows, wanted, weight in zip(*blocks, strict=True):
             own_vectors, column = vectors.index_select(0, wanted), wanted.clamp(max=count)[:, None]
             own = torch.linalg.vecdot(rows, own_vectors) + bias[wanted] - level
-            logits = torch.addmm(shift, rows.to(dtype), rivals.T)
+            wide = pad(rows, (0, spare_width), value=1)
+            logits = wide.to(dtype) @ rivals.T
             chances = logits.scatter_(1, column, own[:, None].to(dtype)).softmax(1)
             own = chances.gather(1, column).to(bias.dtype)
             loss -= (own.clamp(min=torch.finfo(dtype).tiny).log_() * weight).sum()
             if learn:
                 others, d_own = chances.scatter_(1, column, 0), (own - 1) * weight
-                torch.mul(others @ rivals, weight, out=d_rows).addcmul_(own_vectors, d_own)
-                add_product(d_rivals, others.T, (rows * weight).to(dtype))
-                add_product(d_shift[None], weight.T, others)
+                pulled = (others @ rivals)[:, :width]
+                torch.mul(pulled, weight, out=d_rows).addcmul_(own_vectors, d_own)
+                add_product(d_rivals, others.T, wide.mul_(weight).to(dtype))
                 d_vectors.index_add_(0, wanted, rows * d_own)
                 d_bias.index_add_(0, wanted, d_own[:, 0])
-        d_vectors[:count] += d_rivals[:count]
-        d_bias[:count] += d_shift[:count]
+        d_vectors[:count] += d_rivals[:count, :width]
+        d_bias[:count] += d_rivals[:count, width]
         ctx.save_for_backward(d_states, d_vectors, d_bias)
         return loss
 

@@ -28,10 +28,13 @@ class Packed(NamedTuple):
         return cls(np.concatenate(words, dtype=np.int32), tuple(map(len, arrays)), are_floats)
 
     def to(self, device: torch.device) -> "Packed":
-        buffer = torch.as_tensor(self.buffer)
-        if device.type == "cuda":  # A copy from ordinary memory may wait for the GPU.
-            return self._replace(buffer=buffer.pin_memory().to(device, non_blocking=True))
-        return self._replace(buffer=buffer.to(device))
+        if device.type != "cuda":
+            return self._replace(buffer=torch.as_tensor(self.buffer).to(device))
+        # A copy from ordinary memory may wait for the GPU. Torch's own pinning would wake all its
+        # threads, which takes longer than a step while workers hold some of the cores.
+        pinned = torch.empty(len(self.buffer), dtype=torch.int32, pin_memory=True)
+        pinned.numpy()[:] = self.buffer
+        return self._replace(buffer=pinned.to(device, non_blocking=True))
 
     def tensors(self) -> list[Tensor]:
         parts = zip(self.buffer.split(self.lengths), self.are_floats, strict=True)
