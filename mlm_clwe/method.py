@@ -13,6 +13,7 @@ import torch
 
 from mlm_clwe.anchors.anchors import Anchors
 from mlm_clwe.anchors.induce import induce_anchors
+from mlm_clwe.anchors.views import counting_once
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.corpus import Corpus
 from mlm_clwe.corpus.known_pairs import Pairs
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from mlm_clwe.lm.module import JointLanguageModel
 
 
+@counting_once()
 def learn_embeddings(
     corpora: Sequence[Corpus], config: Config | None = None, known: Pairs | None = None
 ) -> list[Embeddings]:

@@ -120,17 +120,19 @@ class Distribution:
 
     def _rows(self, ids: np.ndarray) -> Tensor:
         """[words, contexts + 4 * fewer contexts], each of the two parts at length 1."""
-        settings, found = self._settings, []
+        settings = self._settings
         weights = [1, 1, settings.second_weight**0.5, settings.second_weight**0.5]
-        for part in np.array_split(ids, len(ids) // _CACHED_ROWS + 1):
+
+        def rows_of(part: np.ndarray) -> Tensor:
             bags = torch.stack([table.of(part, settings) for table in self._bags]).sum(0)
             own = np.flatnonzero(np.isin(part, self.head))
             bags[own, np.searchsorted(self.head, part[own])] = 0  # not its own context
             tables = zip(self._positions, weights, strict=True)
             positions = torch.cat([table.of(part, settings) * w for table, w in tables], 1)
             rows = torch.cat([normalize(bags), normalize(positions)], 1)
-            found.append(rows.to(quick_dtype(self._device)))
-        return torch.cat(found)
+            return rows.to(quick_dtype(self._device))
+
+        return torch.cat(in_threads(rows_of, np.array_split(ids, len(ids) // _CACHED_ROWS + 1)))
 
     def _profiles(self, rows: Tensor) -> Profiles:
         vectors = normalize(normalize((rows @ self._axes).float()) - self._centre)

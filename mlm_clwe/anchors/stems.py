@@ -1,6 +1,6 @@
 """The base form of each word, from the affixes that its own language shows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from mlm_clwe.anchors.profiles import Distribution
 from mlm_clwe.anchors.settings import AnchorSettings
 from mlm_clwe.anchors.spelling import stem_letters
 from mlm_clwe.corpus.corpus import Corpus
-from mlm_clwe.tensors import Sparse, strongest
+from mlm_clwe.tensors import Sparse, in_threads, strongest
+from mlm_clwe.text.ngrams import code_points, hashed_prefixes, numbered
 
 _MOST_WORDS = 60_000  # rarer ones stay whole
 _SHORTEST_STEM, _SHORTEST_BOUND_STEM = 2, 3
@@ -28,9 +29,26 @@ class _Derivations(NamedTuple):
     log_odds: np.ndarray
 
 
-def numbered(strings: Iterable[str]) -> tuple[np.ndarray, list[str]]:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(s, len(numbers)) for s in strings], np.int64), list(numbers)
+class _Cuts(NamedTuple):
+    """Each way to cut each word into a stem and a suffix, maybe an empty one."""
+
+    word: np.ndarray
+    length: np.ndarray  # of the stem
+    added: np.ndarray  # the length of the suffix
+    stem: np.ndarray  # these three are numbers, equal for equal strings
+    suffix: np.ndarray
+    initial: np.ndarray  # of the suffix
+
+
+def _cuts(spelt: Sequence[str], ids: Sequence[int]) -> _Cuts:
+    words = [spelt[word] for word in ids]
+    rows, length, prefixes = hashed_prefixes(words)
+    added = np.bincount(rows)[rows] - 1 - length
+    at = np.flatnonzero((length >= _SHORTEST_STEM) & (added <= _LONGEST_AFFIX))
+    suffixes = hashed_prefixes([word[::-1] for word in words])[2][at - length[at] + added[at]]
+    initials = code_points("".join(f"{word}\0" for word in words))[at]
+    numbers = map(numbered, (prefixes[at], suffixes, initials))
+    return _Cuts(np.array(ids, np.int64)[rows[at]], length[at], added[at], *numbers)
 
 
 def _by_suffix(spelt: Sequence[str], ids: Sequence[int], side: Distribution) -> _Derivations:
@@ -39,25 +57,12 @@ def _by_suffix(spelt: Sequence[str], ids: Sequence[int], side: Distribution) -> 
     A change of suffix is believed as far as many stems show it, few strings would by chance, and
     the words that it links are used alike.
     """
-    cuts = [
-        (word, cut)
-        for word in ids
-        for cut in range(
-            max(_SHORTEST_STEM, len(spelt[word]) - _LONGEST_AFFIX), len(spelt[word]) + 1
-        )
-    ]
-    word, length = np.array(cuts, np.int64).reshape(-1, 2).T
-    stem, stems = numbered(spelt[each][:cut] for each, cut in cuts)
-    suffix, suffixes = numbered(spelt[each][cut:] for each, cut in cuts)
-    added = np.array(list(map(len, suffixes)), np.int64)[suffix]
-    initial = numbered(each[:1] for each in suffixes)[0][suffix]
+    word, length, added, stem, suffix, initial = _cuts(spelt, ids)
     is_common = np.bincount(suffix)[suffix] >= _FEWEST_EXAMPLES
     is_base = (added == 0) | (added <= _LONGEST_BASE_AFFIX) & (length >= _SHORTEST_BOUND_STEM)
 
     def with_stems(chosen: np.ndarray) -> Sparse:
-        return Sparse(
-            (chosen[chosen], (chosen.nonzero()[0], stem[chosen])), (len(cuts), len(stems))
-        )
+        return Sparse((chosen[chosen], (chosen.nonzero()[0], stem[chosen])), (len(stem),) * 2)
 
     bases = with_stems(is_base & is_common & (word < side.corpus.size))
     form, base = (with_stems(added > 0) @ bases.T).tocoo().coords
@@ -69,7 +74,7 @@ def _by_suffix(spelt: Sequence[str], ids: Sequence[int], side: Distribution) -> 
         np.bincount(stem_class[added > 0])[stem_class[base]] + 1
     )
     _, change, examples = np.unique(
-        suffix[form] * len(suffixes) + suffix[base], return_inverse=True, return_counts=True
+        suffix[form] * len(suffix) + suffix[base], return_inverse=True, return_counts=True
     )
     # A parent is shorter, or as long and commoner, so that every chain ends.
     kept = added[base] - added[form] < (word[base] < word[form])
@@ -104,10 +109,10 @@ def find_bases(side: Distribution, settings: AnchorSettings) -> np.ndarray:
     Words that differ only in their accents go to the commonest of them.
     """
     spelt = stem_letters(side.corpus.words[:_MOST_WORDS])
-    spelling, _ = numbered(spelt)
+    spelling = numbered(spelt)
     commonest = np.unique(spelling, return_index=True)[1]
     ids = [word for word in commonest.tolist() if not any(map(str.isdigit, spelt[word]))]
-    sides = (_by_suffix(s, ids, side) for s in (spelt, [word[::-1] for word in spelt]))
+    sides = in_threads(lambda s: _by_suffix(s, ids, side), (spelt, [w[::-1] for w in spelt]))
     words, parents, log_odds = map(np.concatenate, zip(*sides, strict=True))
     best = strongest(words, parents, log_odds, 1)
     best = best[log_odds[best] > settings.stem_threshold]

@@ -5,7 +5,9 @@ matches one to one, but the analysis errs and loses what a form means. So each s
 of the other's scores in every round.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 
 import numpy as np
@@ -128,6 +130,22 @@ def _blend(own: Tensor, other: Tensor, places: Sequence[np.ndarray], share: floa
     return change.sub_(own).mul_(rows[:, None] >= 0).mul_(share * (columns >= 0)).add_(own)
 
 
+_kept: ContextVar[dict[Hashable, Side] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def counting_once() -> Iterator[None]:
+    """Within it the fusion takes over a pair's counts from the anchors. The text must not change.
+
+    More than two languages are counted again, so that only one pair is in memory.
+    """
+    token = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
+
 def pair_views(
     corpora: Sequence[Corpus],
     words: int,
@@ -136,9 +154,20 @@ def pair_views(
     device: torch.device,
 ) -> Iterator[Views]:
     """The hub with each other language. Each is counted when its turn comes."""
-    hub_ids = np.concatenate([NO_PAIRS, *given.known.values()])[:, 0]
-    hub = Side(corpora[0], words, hub_ids, settings, device)
-    candidates = round(words * settings.candidates)
-    for corpus in corpora[1:]:
-        ids = given.known.get(corpus.language, NO_PAIRS)[:, 1]
-        yield Views(hub, Side(corpus, candidates, ids, settings, device), settings, given)
+    kept = _kept.get() if len(corpora) == 2 else None
+
+    def side(number: int) -> Side:
+        corpus, contexts = corpora[number], round(words * (settings.candidates if number else 1))
+        known = [given.known.get(corpus.language, NO_PAIRS)] if number else given.known.values()
+        also = np.concatenate([NO_PAIRS, *known])[:, min(number, 1)]
+        key = corpus.language, contexts, also.tobytes(), settings, device
+        if kept and key in kept:
+            return kept.pop(key)
+        counted = Side(corpus, contexts, also, settings, device)
+        if kept is not None:
+            kept[key] = counted
+        return counted
+
+    hub = side(0)
+    for number in range(1, len(corpora)):
+        yield Views(hub, side(number), settings, given)

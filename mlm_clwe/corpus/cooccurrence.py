@@ -23,17 +23,22 @@ def count_following(corpus: Corpus, distances: Iterable[int], size: int) -> csr_
             together = sentences[distance:] == sentences[:-distance]
             together &= listed[distance:] & listed[:-distance]
             pairs.append((tokens[:-distance][together], tokens[distance:][together]))
-        rows, columns = map(np.concatenate, zip(*pairs, strict=True))
-        total += csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=total.shape)
+        total += _tally(*map(np.concatenate, zip(*pairs, strict=True)), (size, size))
     return total
+
+
+def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """How often each place occurs. NumPy sorts several times as fast as SciPy does."""
+    places, counts = np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True)
+    ends = np.searchsorted(places, np.arange(shape[0] + 1) << 32).astype(np.int32)
+    return csr_array((counts.astype(np.float32), places.astype(np.int32), ends), shape)
 
 
 def _presence(corpus: Corpus, length: int, shift: int = 0) -> csr_array:
     """[stretches, words]: 1 where a stretch of `length` tokens holds the word."""
     stretches = ((np.arange(len(corpus.tokens)) + shift) // length).astype(np.int32)
     shape = int(stretches[-1]) + 1, len(corpus.words) + 1
-    counts = csr_array((np.ones(len(stretches), np.float32), (stretches, corpus.tokens)), shape)
-    return counts[:, :-1].sign()
+    return _tally(stretches, corpus.tokens, shape)[:, :-1].sign()
 
 
 def count_in_stretches(corpus: Corpus, length: int) -> csr_array:

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from mlm_clwe.anchors.spelling import stem_letters
-from mlm_clwe.anchors.stems import numbered
 from mlm_clwe.parallel.settings import ParallelSettings
 from mlm_clwe.tensors import Sparse
+from mlm_clwe.text.ngrams import numbered
 
 _SINGLE_USE, _RECURRENCE_WEIGHT = 0.9, 0.5
 _LONGEST_STEM = 20
@@ -37,7 +37,7 @@ def stem_classes(words: Sequence[str], settings: ParallelSettings) -> list[np.nd
     spelt, length = stem_letters(words), settings.prefix_letters
     guesses = [[word[:end] for word in spelt] for end in (length, length + 1)]
     guesses.append(_cores(spelt, settings.core_letters))
-    return [numbered([*stems, ""])[0] for stems in guesses]
+    return [numbered([*stems, ""]) for stems in guesses]
 
 
 class Nesting:
@@ -56,7 +56,7 @@ class Nesting:
         ]
         words, stems, shares, affixes = zip(*found, strict=True)
         self._words, self._stems, self._shares = np.array(words), np.array(stems), np.array(shares)
-        self._affixes, self._shape = numbered(affixes)[0], (len(spelt), size)
+        self._affixes, self._shape = numbered(affixes), (len(spelt), size)
 
     def containment(self) -> Sparse:
         """[words, stems]: the share of a word that a stem makes up."""

@@ -19,6 +19,7 @@ def run_stages(config: Config, resume: bool = False) -> Run:
         check_free(config.folder)
 
     # Imported only now, so that bad input is reported without the wait for torch and Lightning.
+    from mlm_clwe.anchors.views import counting_once
     from mlm_clwe.pipeline.finish import finish
     from mlm_clwe.pipeline.launch import plan_fit
     from mlm_clwe.pipeline.prepare import prepare
@@ -28,10 +29,11 @@ def run_stages(config: Config, resume: bool = False) -> Run:
     claim(config, known)
     if (config.folder / SUMMARY).exists():
         return Run(config.folder)
-    with locked(config.folder):
-        prepare(config)
-    fit()
-    return finish(config, analysis_device(config.device))
+    with counting_once():
+        with locked(config.folder):
+            prepare(config)
+        fit()
+        return finish(config, analysis_device(config.device))
 
 
 def train(

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from mlm_clwe.anchors.views import counting_once
 from mlm_clwe.config import Config
 from mlm_clwe.corpus.cache import load_corpora
 from mlm_clwe.corpus.known_pairs import Pairs
@@ -49,6 +50,7 @@ def _pairs(run: Run, answers: Answers, right: bool) -> Pairs:
     return found
 
 
+@counting_once()
 def _anchor_again(config: Config, known: Pairs, rejected: Pairs, device: str) -> list[Embeddings]:
     corpora = load_corpora(config.folder / TOKENS)
     anchors = find_anchors(corpora, config, analysis_device(device), known, rejected)
