@@ -24,7 +24,7 @@ class Losses(nn.Module):
         # Each gathering from `vectors` would cost the backward pass a copy of them all.
         wanted = [inputs, *(s.classes for s in softmaxes), *(s.members for s in softmaxes)]
         read, *gathered = _gather(vectors, wanted)
-        states = torch.cat(self.lstm(read, reads.view(2, -1), sizes))
+        states = self.lstm(read, reads.view(2, -1), sizes).flatten(0, 1)
         parts = (
             softmaxes,
             _gather(states, [each.positions for each in softmaxes]),

@@ -16,13 +16,14 @@ from tests.lm.tiny import ENGLISH, FRENCH, VOCABULARIES, make_model
 @pytest.mark.parametrize("gathered", [False, True])
 def test_the_cpu_lstm_equals_torchs(lengths, gathered):
     torch.manual_seed(0)
-    layer, positions = torch.nn.LSTM(4, 3).double(), sum(lengths)
-    inputs = torch.randn(5 if gathered else positions, 4, dtype=torch.float64, requires_grad=True)
-    order = torch.randint(5, (positions,)) if gathered else None
-    slope, results = torch.randn(positions, 3, dtype=torch.float64), []
+    layers = torch.nn.ModuleList(torch.nn.LSTM(4, 3) for _ in range(2)).double()
+    positions = sum(lengths)
+    inputs = torch.randn(2, 5 if gathered else positions, 4).double().requires_grad_()
+    orders = torch.randint(5, (2, positions)) if gathered else None
+    slope, results = torch.randn(2, positions, 3, dtype=torch.float64), []
     for run in (run_by_hand, run_by_library):
-        states = run(layer, inputs, order, Walk(np.array(lengths) - 1).sizes)
-        results.append((states, torch.autograd.grad(states, [inputs, *layer.parameters()], slope)))
+        states = run(layers, inputs, orders, Walk(np.array(lengths) - 1).sizes)
+        results.append((states, torch.autograd.grad(states, [inputs, *layers.parameters()], slope)))
     torch.testing.assert_close(*results)
 
 
