@@ -20,3 +20,5 @@ def main(arguments: list[str]) -> None:
         folder = Path(given.out or temporary)
         check_new_folder(folder)
         print(run_demo(folder))
+    if not given.out:
+        print("The texts and the vectors were deleted. To keep them, add --out DIR.")

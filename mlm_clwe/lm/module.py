@@ -36,7 +36,9 @@ class JointLanguageModel(LightningModule):
 
     `vocabularies` are corpora, the hub first, and `anchors` the word pairs that steer training.
     Train it on a `CorpusDataModule` of the same corpora. It logs `loss` and `learning_rate` and,
-    on held-out text, `perplexity/<language>` and `alignment/<language>`.
+    on held-out text, `perplexity/<language>` and `alignment/<language>`. With no limit, or
+    Lightning's fallback of 1,000 epochs, training is as long as `train`'s. A subclass's own
+    parameters join the optimiser.
     """
 
     def __init__(
