@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 import mlm_clwe as clwe
+from mlm_clwe.anchors import views
 from tests.conftest import TINY
 
 CONFIG = clwe.build_config(TINY | {"stages.anchors": True, "stages.refine": True})
@@ -25,3 +26,16 @@ def test_a_stage_takes_a_changed_result(pair, planted):
         for each in (anchors, replace(anchors, pairs={"bb": shifted}))
     )
     assert right["p_at_1"] > 60 > 30 > wrong["p_at_1"]
+
+
+def test_a_pair_is_counted_once_unless_the_known_pairs_differ(pair, monkeypatch):
+    corpora, counted, side = clwe.read_corpora(pair), [], views.Side
+    monkeypatch.setattr(views, "Side", lambda *given: counted.append(1) or side(*given))
+    with views.counting_once():
+        anchors = clwe.induce_anchors(corpora)
+        clwe.fuse(corpora, replace(anchors, known={"bb": np.array([[3, 4]])}))
+        assert len(counted) == 4
+        kept = clwe.fuse(corpora, anchors)
+        assert len(counted) == 4
+    for ours, afresh in zip(kept, clwe.fuse(corpora, anchors), strict=True):
+        assert np.array_equal(ours.matrix, afresh.matrix)

@@ -1,7 +1,7 @@
 """What one language's own text says about each of its words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from mlm_clwe.tensors import (
     sparse_product,
 )
 
-_BLOCK_WORDS = 4096  # profiles held at a time, beyond the frequent words'
+_BLOCK_WORDS = 2048  # profiles held at full precision, beyond the frequent words'
 _CACHED_ROWS = 256
 
 
@@ -38,6 +38,9 @@ class Profiles(NamedTuple):
 
     def first(self, count: int) -> "Profiles":
         return Profiles(self.bags[:, :count], self.positions[:, :, :count], self.vectors[:count])
+
+    def to(self, dtype: torch.dtype) -> "Profiles":
+        return Profiles(self.bags.to(dtype), self.positions.to(dtype), self.vectors)
 
 
 class _Associations:
@@ -76,6 +79,7 @@ class Distribution:
         also: np.ndarray,
         settings: AnchorSettings,
         device: torch.device,
+        only_head: bool = False,
     ) -> None:
         self.corpus, self._settings, self._device = corpus, settings, device
         self.head = np.union1d(np.arange(min(contexts, corpus.size)), also)[: 2 * contexts]
@@ -91,16 +95,24 @@ class Distribution:
             torch.tensor(each, dtype=torch.float32, device=device)
             for each in (frequencies, burstiness(sample, settings.burst_parts), forms)
         )
-        self._count(sample, pooling(relatives, corpus.counts, settings.relative_share))
+        tables = self._count(sample, pooling(relatives, corpus.counts, settings.relative_share))
 
-        rows = self._rows(self.head)
+        rows = self._rows(tables, self.head)
         affordable = math.ceil(len(self.head) / settings.words_per_dimension)
         axes, values = principal_axes(rows, min(settings.profile_dimensions, affordable))
         self._axes = (axes * values.rsqrt()).to(rows)
         self._centre = normalize((rows @ self._axes).float()).mean(0)
         self.profiles = self._profiles(rows)
+        # In 16 bits these take less memory than the counts that they come from.
+        rarer = np.arange(self.unbroken, 0 if only_head else corpus.size)
+        small = torch.half if rows.dtype == torch.float32 else rows.dtype
+        self._rarer = [
+            self._profiles(self._rows(tables, rarer[start : start + _BLOCK_WORDS])).to(small)
+            for start in range(0, len(rarer), _BLOCK_WORDS)
+        ]
 
-    def _count(self, text: Corpus, pooled: Sparse) -> None:
+    def _count(self, text: Corpus, pooled: Sparse) -> list[_Associations]:
+        """Those of the four positions, and then those of the windows."""
         settings, size = self._settings, len(text.words)
         rows, columns = pooled.T.tocsr(), pooled[:, self.head]
         nearest = columns[:, : settings.position_contexts]
@@ -115,20 +127,19 @@ class Distribution:
         if settings.stretch and continuity(text) >= settings.stretch_continuity:
             weighted = columns * settings.stretch_weight
             tables.append((count_in_stretches(text, settings.stretch), weighted))
-        found = in_threads(lambda own: _Associations(own[0], rows, own[1], self._device), tables)
-        self._positions, self._bags = found[:4], found[4:]
+        return in_threads(lambda own: _Associations(own[0], rows, own[1], self._device), tables)
 
-    def _rows(self, ids: np.ndarray) -> Tensor:
+    def _rows(self, tables: Sequence[_Associations], ids: np.ndarray) -> Tensor:
         """[words, contexts + 4 * fewer contexts], each of the two parts at length 1."""
         settings = self._settings
         weights = [1, 1, settings.second_weight**0.5, settings.second_weight**0.5]
 
         def rows_of(part: np.ndarray) -> Tensor:
-            bags = torch.stack([table.of(part, settings) for table in self._bags]).sum(0)
+            bags = torch.stack([table.of(part, settings) for table in tables[4:]]).sum(0)
             own = np.flatnonzero(np.isin(part, self.head))
             bags[own, np.searchsorted(self.head, part[own])] = 0  # not its own context
-            tables = zip(self._positions, weights, strict=True)
-            positions = torch.cat([table.of(part, settings) * w for table, w in tables], 1)
+            weighted = zip(tables[:4], weights, strict=True)
+            positions = torch.cat([table.of(part, settings) * w for table, w in weighted], 1)
             rows = torch.cat([normalize(bags), normalize(positions)], 1)
             return rows.to(quick_dtype(self._device))
 
@@ -142,6 +153,4 @@ class Distribution:
     def all_profiles(self) -> Iterator[Profiles]:
         """Those of the whole vocabulary, in order, a block at a time."""
         yield self.profiles.first(self.unbroken)
-        for start in range(self.unbroken, self.corpus.size, _BLOCK_WORDS):
-            stop = min(start + _BLOCK_WORDS, self.corpus.size)
-            yield self._profiles(self._rows(np.arange(start, stop)))
+        yield from (block.to(self.profiles.bags.dtype) for block in self._rarer)

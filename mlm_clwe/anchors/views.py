@@ -47,7 +47,8 @@ class Side:
         settings = self._settings
         text, ids = in_base_forms(self.words.corpus.sample(settings.max_tokens), self.bases)
         contexts = round(self._contexts * settings.stem_contexts)
-        return Distribution(text, contexts, ids[self._also], settings, self._device), ids
+        also = ids[self._also]
+        return Distribution(text, contexts, also, settings, self._device, only_head=True), ids
 
 
 class Views:
@@ -130,7 +131,7 @@ def _blend(own: Tensor, other: Tensor, places: Sequence[np.ndarray], share: floa
     return change.sub_(own).mul_(rows[:, None] >= 0).mul_(share * (columns >= 0)).add_(own)
 
 
-_kept: ContextVar[dict[Hashable, Side] | None] = ContextVar("kept", default=None)
+_kept: ContextVar[dict[Hashable, Views] | None] = ContextVar("kept", default=None)
 
 
 @contextmanager
@@ -154,20 +155,18 @@ def pair_views(
     device: torch.device,
 ) -> Iterator[Views]:
     """The hub with each other language. Each is counted when its turn comes."""
-    kept = _kept.get() if len(corpora) == 2 else None
-
-    def side(number: int) -> Side:
-        corpus, contexts = corpora[number], round(words * (settings.candidates if number else 1))
-        known = [given.known.get(corpus.language, NO_PAIRS)] if number else given.known.values()
-        also = np.concatenate([NO_PAIRS, *known])[:, min(number, 1)]
-        key = corpus.language, contexts, also.tobytes(), settings, device
-        if kept and key in kept:
-            return kept.pop(key)
-        counted = Side(corpus, contexts, also, settings, device)
+    kept, last = _kept.get() if len(corpora) == 2 else None, corpora[-1].language
+    told = given.known.get(last, NO_PAIRS), given.rejected.get(last, NO_PAIRS)
+    key = words, settings, device, *(a.tobytes() for a in (*told, *given.aligned_links(last)))
+    if kept and key in kept:
+        yield kept.pop(key)
+        return
+    hub_ids = np.concatenate([NO_PAIRS, *given.known.values()])[:, 0]
+    hub = Side(corpora[0], words, hub_ids, settings, device)
+    candidates = round(words * settings.candidates)
+    for corpus in corpora[1:]:
+        ids = given.known.get(corpus.language, NO_PAIRS)[:, 1]
+        views = Views(hub, Side(corpus, candidates, ids, settings, device), settings, given)
         if kept is not None:
-            kept[key] = counted
-        return counted
-
-    hub = side(0)
-    for number in range(1, len(corpora)):
-        yield Views(hub, side(number), settings, given)
+            kept[key] = views
+        yield views
