@@ -1,5 +1,6 @@
 """Cross-lingual word embeddings from monolingual text alone."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -125,6 +126,11 @@ _MODULE_OF = {
     "write_vectors": "io.vector_files",
 }
 __all__ = sorted(_MODULE_OF)
+
+# Page faults on large tensors take a tenth of the count stages. NumPy asks for huge pages by
+# itself; torch reads this at its first tensor, and warns if the kernel has none.
+if os.access("/sys/kernel/mm/transparent_hugepage", os.F_OK):
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 def __dir__() -> list[str]:
