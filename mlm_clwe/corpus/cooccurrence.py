@@ -23,7 +23,8 @@ def count_following(corpus: Corpus, distances: Iterable[int], size: int) -> csr_
             together = sentences[distance:] == sentences[:-distance]
             together &= listed[distance:] & listed[:-distance]
             pairs.append((tokens[:-distance][together], tokens[distance:][together]))
-        total += _tally(*map(np.concatenate, zip(*pairs, strict=True)), (size, size))
+        rows, columns = map(np.concatenate, zip(*pairs, strict=True))
+        total += _tally(rows, columns, (size, size))
     return total
 
 

@@ -195,8 +195,8 @@ class JointLanguageModel(LightningModule):
     @property
     def _logs_step(self) -> bool:
         """Logging is slow beside a GPU's step, so it skips the steps that nothing reads."""
-        number = self.global_step + 1
-        interval = math.gcd(self.trainer.log_every_n_steps, STEPS_PER_REVIEW)
+        number, asked = self.global_step + 1, getattr(self.trainer, "log_every_n_steps", 1)
+        interval = math.gcd(asked, STEPS_PER_REVIEW)
         return number == 1 or number % interval == 0 or number == self.steps
 
     def training_step(self, batch: Step, batch_idx: int = 0) -> Tensor:
