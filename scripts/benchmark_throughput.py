@@ -4,7 +4,8 @@
 
 The size `authors` is that of Wada, Iwata and Matsumoto's code: 1 layer, 300 dimensions, a full
 softmax, Adam, and 64 sentences of each language in a step. A token is a word of the corpus, counted
-once. On a GPU, `busy` is the share of a step's time in which a kernel runs.
+once. On a GPU, `busy` is the share of a step's time in which a kernel runs. With several devices,
+`bytes_per_step` is what each process gives to be averaged.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Callback, Trainer
+from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
 from torch.profiler import ProfilerActivity, profile
 
 import mlm_clwe as clwe
@@ -39,10 +41,21 @@ class Stopwatch(Callback):
         torch.zeros((), device=device).item()  # waits for the device
         return self.clock()
 
+    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+        self.sent, all_reduce = 0, torch.distributed.all_reduce
+
+        def counted(tensor: torch.Tensor, *rest: Any, **options: Any) -> Any:
+            self.sent += tensor.nbytes
+            return all_reduce(tensor, *rest, **options)
+
+        if trainer.world_size > 1:
+            torch.distributed.all_reduce = counted
+            trainer.model.register_comm_hook(None, allreduce_hook)  # DDP's own is out of sight
+
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         step, device, plan = trainer.global_step, module.device, module.data.plan
         if step == self.steps:
-            self.start = self.now(device)
+            self.start, self.sent = self.now(device), 0
         elif step == 2 * self.steps:
             seconds = self.now(device) - self.start
             timed = (zip(plan.corpora, plan[n], strict=True) for n in range(self.steps, step))
@@ -52,6 +65,7 @@ class Stopwatch(Callback):
                 "tokens_per_step": round(tokens / self.steps),
                 "ms_per_step": round(1000 * seconds / self.steps, 2),
                 "tokens_per_second": round(tokens / seconds),
+                "bytes_per_step": self.sent // self.steps,
             }
             if device.type == "cuda":
                 self.profile = profile(activities=[ProfilerActivity.CUDA])
