@@ -75,6 +75,7 @@ def induce_anchors(
         spaces.append(pair_space(views.words, links))
         users = Links.certain(given.known.get(language, NO_PAIRS))
         found[language] = users.union(views.words.to_ids(links))
+        del views  # before the next language is counted
     joined = zip(corpora, join_pair_spaces(spaces, settings.words), strict=True)
     return replace(
         given,

@@ -170,3 +170,4 @@ def pair_views(
         if kept is not None:
             kept[key] = views
         yield views
+        del views

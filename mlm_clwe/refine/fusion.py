@@ -1,6 +1,6 @@
 """The final vectors: counts, the LSTM, spelling and other traits, joined in one space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
@@ -40,10 +40,37 @@ def fuse(
         settings = replace(settings, rounds=0, states_weight=0.0)
     device = analysis_device(device)
     features = [LMFeatures(*(part.to(device) for part in each)) for each in features]
+    spaces, links, traits, identical = _counted(
+        corpora, anchors, features, settings, counting, device
+    )
+    # These are generators, so that only one language at a time has its widest rows in memory.
+    meanings = _with_lm(spaces, features, links, settings, counting) if features else spaces
+    parts = (
+        [(own.with_family(meaning, forms, settings), 1.0), *own.parts(forms, settings)]
+        for meaning, own, forms in zip(meanings, traits, inflection(corpora), strict=True)
+    )
+    if counting.spelling:
+        spellings = spelling_vectors(traits, identical, settings)
+        parts = ([*own, (spelt, 1.0)] for own, spelt in zip(parts, spellings, strict=True))
+    return [
+        corpus.embeddings(normalize(_weighted(*own_parts)).cpu().numpy())
+        for corpus, own_parts in zip(corpora, parts, strict=True)
+    ]
+
+
+def _counted(
+    corpora: Sequence[Corpus],
+    anchors: Anchors,
+    features: Sequence[LMFeatures],
+    settings: RefineSettings,
+    counting: AnchorSettings,
+    device: torch.device,
+) -> tuple[list[Tensor], list[Links], list[Traits], list[Links]]:
+    """All that needs the counts: one space, the word pairs, the traits and the shared strings."""
     links, spaces, traits, identical = [], [], [], []
-    pairs = pair_views(corpora, settings.words, anchors, counting, device)
-    for number, views in enumerate(pairs, 1):
-        (hub, other), language = views.sides, corpora[number].language
+    for views in pair_views(corpora, settings.words, anchors, counting, device):
+        (hub, other), number = views.sides, len(links) + 1
+        language = corpora[number].language
         found = views.words.to_rows(Links(anchors.pairs[language], anchors.weights[language]))
         if features:
             found = _match_again(views, found, [features[0], features[number]], settings)
@@ -51,22 +78,8 @@ def fuse(
         spaces.append(pair_space(views.words, found))
         traits.append(Traits.of(other, views.words.frequency_shift(found)))
         identical.append(identical_strings(hub.words, other.words, counting))
-    traits.insert(0, Traits.of(hub))
-
-    meanings = join_pair_spaces(spaces, settings.words)
-    if features:
-        meanings = _with_lm(meanings, features, links, settings, counting)
-    parts = [
-        [(own.with_family(meaning, forms, settings), 1.0), *own.parts(forms, settings)]
-        for meaning, own, forms in zip(meanings, traits, inflection(corpora), strict=True)
-    ]
-    if counting.spelling:
-        spellings = spelling_vectors(traits, identical, settings)
-        parts = [[*own, (spelt, 1.0)] for own, spelt in zip(parts, spellings, strict=True)]
-    return [
-        corpus.embeddings(normalize(_weighted(*own_parts)).cpu().numpy())
-        for corpus, own_parts in zip(corpora, parts, strict=True)
-    ]
+        del views, other  # before the next language is counted
+    return join_pair_spaces(spaces, settings.words), links, [Traits.of(hub), *traits], identical
 
 
 def _weighted(*parts: tuple[Tensor, float]) -> Tensor:
@@ -74,18 +87,10 @@ def _weighted(*parts: tuple[Tensor, float]) -> Tensor:
     return torch.cat([vectors * weight**0.5 for vectors, weight in parts], dim=1)
 
 
-def _lm_rows(
-    features: Sequence[LMFeatures],
-    links: Sequence[Links],
-    weights: tuple[float, float],
-    ridge: float,
-) -> list[Tensor]:
+def _lm_rows(features: LMFeatures, mapping: Tensor, weights: tuple[float, float]) -> Tensor:
     """The LSTM's vectors, which share a space already, beside its states under CCA."""
-    maps = cca_maps([each.states for each in features], links, ridge)
-    return [
-        _weighted((own.vectors, weights[0]), (normalize(own.states @ matrix), weights[1]))
-        for own, matrix in zip(features, maps, strict=True)
-    ]
+    vectors, states = features
+    return _weighted((vectors, weights[0]), (normalize(states @ mapping), weights[1]))
 
 
 def _match_again(
@@ -93,9 +98,10 @@ def _match_again(
 ) -> Links:
     """The search goes on, with the LSTM as further evidence."""
     weights = settings.matched_lstm_weight, settings.matched_states_weight
-    found = views.in_each(links)
+    found, states = views.in_each(links), [each.states for each in features]
     for _ in range(settings.rounds):
-        rows = _lm_rows(features, [views.words.to_ids(found[0])], weights, views.settings.ridge)
+        maps = cca_maps(states, [views.words.to_ids(found[0])], views.settings.ridge)
+        rows = [_lm_rows(*own, weights) for own in zip(features, maps, strict=True)]
         found = views.improve(found, len(views.words.sides[0].head), more=rows)
     return found[0]
 
@@ -106,10 +112,14 @@ def _with_lm(
     links: Sequence[Links],
     settings: RefineSettings,
     counting: AnchorSettings,
-) -> list[Tensor]:
+) -> Iterator[Tensor]:
     weights = settings.lstm_weight, settings.states_weight
-    lm_rows = _lm_rows(features, links, weights, counting.ridge)
-    joined = [torch.cat(both, dim=1) for both in zip(meanings, lm_rows, strict=True)]
-    frequent = torch.cat([rows[: settings.words] for rows in joined])
-    axes, _ = principal_axes(frequent, counting.vector_dimensions)
-    return [normalize(rows @ axes) for rows in joined]
+    maps = cca_maps([each.states for each in features], links, counting.ridge)
+
+    def joined(count: int | None) -> Iterator[Tensor]:
+        for meaning, own, mapping in zip(meanings, features, maps, strict=True):
+            first = LMFeatures(*(part[:count] for part in own))
+            yield torch.cat([meaning[:count], _lm_rows(first, mapping, weights)], dim=1)
+
+    axes, _ = principal_axes(torch.cat([*joined(settings.words)]), counting.vector_dimensions)
+    return (normalize(rows @ axes) for rows in joined(None))

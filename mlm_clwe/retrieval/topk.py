@@ -34,7 +34,7 @@ def in_turn(*steps: Adjust | None) -> Adjust:
 
 
 def _multiply(left: Tensor, right: Tensor, out: Tensor) -> None:
-    """`left @ right.T`. On AMD processors NumPy's BLAS has twice the speed of torch's."""
+    """`left @ right.T`. On AMD processors NumPy's BLAS is quicker than torch's."""
     threads = torch.get_num_threads()
     is_large = out.numel() * left.shape[1] >= _LARGE_PRODUCT * threads
     if is_large and out.is_cpu and out.dtype == torch.float32:
