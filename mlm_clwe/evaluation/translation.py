@@ -40,8 +40,8 @@ def evaluate(
 
     Give two sets of vectors, or a run (with `languages`, if not its first two). As in VecMap,
     any listed translation counts, and a query is left out unless it and one of its translations
-    have vectors. `closed_list` limits both vocabularies to the dictionary's words, as Wada and
-    Iwata do. MRR and MAP follow the ranking down to `depth`.
+    have vectors. `closed_list` limits both vocabularies to the dictionary's words, as Wada, Iwata
+    and Matsumoto do. MRR and MAP follow the ranking down to `depth`.
     """
     if dictionary is None:
         raise ClweError("evaluate needs a dictionary: evaluate(run, dictionary=PATH)")
