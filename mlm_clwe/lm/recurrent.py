@@ -1,7 +1,6 @@
 """The forward and the backward LSTM, over packed sentences."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -57,21 +56,7 @@ def run_by_library(
                 return torch.lstm(grid, start, *rest, False)[0].flatten(0, 1)
             return torch.lstm(own, torch.tensor(sizes), start, *rest)[0]
 
-    if not (inputs.is_cuda and torch.cuda.is_current_stream_capturing()):
-        return torch.stack([run(0), run(1)])
-    # One direction leaves most of a GPU idle, so a graph runs them side by side.
-    main, side = torch.cuda.current_stream(), _side_stream(inputs.device)
-    side.wait_stream(main)
-    with torch.cuda.stream(side):
-        backward = run(1)
-    forward = run(0)
-    main.wait_stream(side)
-    return torch.stack([forward, backward])
-
-
-@cache
-def _side_stream(device: torch.device) -> torch.cuda.Stream:
-    return torch.cuda.Stream(device, priority=-1)  # from another pool than the capturing stream
+    return torch.stack([run(0), run(1)])
 
 
 def run_by_hand(

@@ -107,7 +107,6 @@ def graph_device(monkeypatch):
     if torch.cuda.is_available():
         return "cuda"
     monkeypatch.setattr(torch.Tensor, "is_cuda", True)
-    monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", bool)
     monkeypatch.setattr(torch.cuda, "graph_pool_handle", tuple)
     monkeypatch.setattr(torch.cuda, "make_graphed_callables", stand_in_graph)
     return "cpu"
