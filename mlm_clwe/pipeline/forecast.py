@@ -16,16 +16,16 @@ from mlm_clwe.lm.plan import Budget
 from mlm_clwe.lm.trial import TextShape, try_steps
 
 # Fitted to runs of 4,000 to 110,000 words in all, with the default settings.
-_LIBRARY_BYTES = 0.6e9  # Python, torch and Lightning, and the blocks of a search
-_REFINED_BYTES_PER_WORD = 28_000  # count profiles, and the vectors at each step of joining them
+_LIBRARY_BYTES = 0.7e9  # Python, torch and Lightning, and the blocks of a search
+_REFINED_BYTES_PER_WORD = 38_000  # count profiles, and the vectors at each step of joining them
 _PLAIN_BYTES_PER_WORD = 8_000
 _MATCHED_WORDS = 4000  # of a language, about; these have dense profiles and scores
-_BYTES_PER_MATCHED_WORD = 240_000
+_BYTES_PER_MATCHED_WORD = 75_000
 _SUBWORDS_PER_WORD = 3
 _STORED_BYTES_PER_NUMBER = 18  # as text, for look-ups, and with the anchors
 # Seconds on one core of a server CPU.
-_SECONDS_PER_LANGUAGE, _SECONDS_PER_WORD, _SECONDS_PER_MATCHED_WORD = 2.5, 2e-3, 3e-3
-_SECONDS_PER_TOKEN, _SECONDS_PER_SAMPLED_TOKEN = 0.7e-6, 11e-6
+_SECONDS_PER_LANGUAGE, _SECONDS_PER_WORD, _SECONDS_PER_MATCHED_WORD = 2.5, 1.5e-3, 9e-3
+_SECONDS_PER_TOKEN, _SECONDS_PER_SAMPLED_TOKEN = 0.7e-6, 8e-6
 
 _TRIAL_WORDS = 20_000
 
