@@ -116,7 +116,7 @@ def main() -> None:
     }
     try:
         config = clwe.build_config(settings, "wada2021" if is_authors else None)
-        corpora = clwe.read_corpora(dict(each.split("=", 1) for each in options.corpora))
+        corpora = clwe.read_corpora(dict(s.split("=", 1) for s in options.corpora), config.corpus)
         model = clwe.train_lstm(corpora, config=config)
     except clwe.ClweError as error:
         sys.exit(str(error))
