@@ -67,9 +67,9 @@ def _counted(
     device: torch.device,
 ) -> tuple[list[Tensor], list[Links], list[Traits], list[Links]]:
     """All that needs the counts: one space, the word pairs, the traits and the shared strings."""
-    links, spaces, traits, identical = [], [], [], []
+    number, links, spaces, traits, identical = 0, [], [], [], []
     for views in pair_views(corpora, settings.words, anchors, counting, device):
-        (hub, other), number = views.sides, len(links) + 1
+        (hub, other), number = views.sides, number + 1  # `enumerate` would hold the views
         language = corpora[number].language
         found = views.words.to_rows(Links(anchors.pairs[language], anchors.weights[language]))
         if features:
