@@ -67,10 +67,11 @@ def _counted(
     device: torch.device,
 ) -> tuple[list[Tensor], list[Links], list[Traits], list[Links]]:
     """All that needs the counts: one space, the word pairs, the traits and the shared strings."""
-    number, links, spaces, traits, identical = 0, [], [], [], []
-    for views in pair_views(corpora, settings.words, anchors, counting, device):
-        (hub, other), number = views.sides, number + 1  # `enumerate` would hold the views
-        language = corpora[number].language
+    links, spaces, traits, identical = [], [], [], []
+    pairs = pair_views(corpora, settings.words, anchors, counting, device)
+    for number in range(1, len(corpora)):
+        views, language = next(pairs), corpora[number].language
+        hub, other = views.sides
         found = views.words.to_rows(Links(anchors.pairs[language], anchors.weights[language]))
         if features:
             found = _match_again(views, found, [features[0], features[number]], settings)
