@@ -29,7 +29,7 @@ def count_following(corpus: Corpus, distances: Iterable[int], size: int) -> csr_
 
 
 def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    """How often each place occurs. NumPy sorts several times as fast as SciPy does."""
+    """How often each place occurs. One NumPy sort replaces SciPy's sort of every row."""
     places, counts = np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True)
     ends = np.searchsorted(places, np.arange(shape[0] + 1) << 32).astype(np.int32)
     return csr_array((counts.astype(np.float32), places.astype(np.int32), ends), shape)

@@ -30,8 +30,8 @@ class Packed(NamedTuple):
     def to(self, device: torch.device) -> "Packed":
         if device.type != "cuda":
             return self._replace(buffer=torch.as_tensor(self.buffer).to(device))
-        # A copy from ordinary memory may wait for the GPU. Torch's own pinning would wake all its
-        # threads, which takes longer than a step while workers hold some of the cores.
+        # A copy from ordinary memory may wait for the GPU. `pin_memory` took 5 ms a call beside the
+        # workers, perhaps because it copies on all threads; NumPy copies on one.
         pinned = torch.empty(len(self.buffer), dtype=torch.int32, pin_memory=True)
         pinned.numpy()[:] = self.buffer
         return self._replace(buffer=pinned.to(device, non_blocking=True))
