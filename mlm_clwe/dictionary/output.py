@@ -67,6 +67,9 @@ def format_translations(found: Sequence[Translation], style: str, more: Columns)
         row[unseen] = "unseen" * each.unseen if style == "table" else int(each.unseen)
     if style == "table":
         header[unseen] = ""
+        if not any(each.unseen for each in found):
+            for row in (header, *rows):
+                del row[unseen]
     return (_marked if more else _table)(header, rows, style)
 
 

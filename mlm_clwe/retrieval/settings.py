@@ -14,6 +14,8 @@ RULES = get_args(Rule)
 
 @dataclass(frozen=True)
 class RetrievalSettings(Settings):
+    """The rule that ranks a word's candidates, and its options."""
+
     rule: Rule = "csls"
     """One of `RULES`."""
     neighbours: Count = NEIGHBOURS

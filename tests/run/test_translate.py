@@ -89,3 +89,9 @@ def test_bad_requests_get_one_line(folder, tmp_path, monkeypatch, capsys):
         (line,) = capsys.readouterr().err.splitlines()
         assert message in line
     assert (tmp_path / "edited.tsv").read_text() == "mine"
+
+
+def test_a_table_of_known_words_has_no_empty_column(folder, capsys):
+    main(["translate", folder, "--to", "de", "dog"])
+    header, rule = capsys.readouterr().out.splitlines()[:2]
+    assert len(header.split()) == len(rule.split()) == 5
