@@ -7,8 +7,9 @@ import torch
 
 from mlm_clwe.mapping.methods import SEEDS
 from mlm_clwe.mapping.normalise import normalise
+from mlm_clwe.mapping.seeds import transport
 from mlm_clwe.mapping.seeds.problem import Problem
-from mlm_clwe.mapping.solvers.orthogonal import procrustes
+from mlm_clwe.mapping.solvers.orthogonal import nearest_orthogonal, procrustes
 from mlm_clwe.tensors import choose_device
 from tests.mapping.planted import accuracy, planted, true_pairs
 
@@ -81,6 +82,15 @@ def test_gromov_wasserstein_outgrows_a_misleading_uniform_start():
         for starts in (1, 64)
     )
     assert alone < 0.3 and among_many > 0.9
+
+
+def test_gromov_wasserstein_keeps_a_right_map_in_many_dimensions():
+    torch.manual_seed(0)
+    rows, spread = torch.randn(500, 100), torch.arange(1.0, 101) ** -0.25
+    x, z = (torch.nn.functional.normalize(r * spread) for r in (rows, rows + torch.randn(500, 100)))
+    entropy = transport.gromov_wasserstein.__kwdefaults__["entropy"]
+    matrix = nearest_orthogonal(transport._keep_distances(x, z, torch.eye(100), entropy, 40))
+    assert ((x @ matrix @ z.T).argmax(1) == torch.arange(500)).float().mean() > 0.9
 
 
 @pytest.mark.parametrize("has_pairs", [True, False])

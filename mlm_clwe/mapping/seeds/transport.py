@@ -73,7 +73,8 @@ def gromov_wasserstein(
     first_words: Count = 500,
     first_axes: Count = 30,
     starts: Count = 64,
-    entropy: Positive = 0.2,
+    first_entropy: Positive = 0.2,
+    entropy: Positive = 0.1,
     rounds: Count = 40,
 ) -> Tensor:
     """The plan that best keeps cosine distances within each language (Alvarez-Melis and
@@ -81,13 +82,14 @@ def gromov_wasserstein(
 
     From the paper's uniform plan alone, the search often sticks on vectors of a small corpus. So
     random starts compete with it at the first size, and the one with the least loss goes on.
-    `entropy` is relative to the spread of the loss's gradient.
+    Entropies are relative to the spread of the loss's gradient. The starts need a soft plan, but in
+    many dimensions such a plan keeps only the leading axes, so the later `entropy` is lower.
     """
     small = problem.on_axes(first_axes)
     x, z = small.head(first_words)
     tried = [x.mean(0).outer(z.mean(0)), *random_signs(starts - 1, x)]
     found = [
-        _keep_distances(x, z, tried[number], entropy, rounds)
+        _keep_distances(x, z, tried[number], first_entropy, rounds)
         for number in counted(starts, "Gromov-Wasserstein")
     ]
     pairs = small.pairs_under(nearest_orthogonal(max(found, key=torch.norm)), first_words)
