@@ -42,10 +42,8 @@ def run_by_library(
     layers: Sequence[Any], inputs: Tensor, orders: Tensor | None, sizes: Sequence[int]
 ) -> Tensor:
     """For accelerators. Autocast stays off: it may run cuDNN in fp16, with no loss scaling."""
-    sources = inputs.unbind()
-
-    def run(direction: int) -> Tensor:
-        layer, own = layers[direction], sources[direction]
+    states = []
+    for direction, (layer, own) in enumerate(zip(layers, inputs.unbind(), strict=True)):
         own = own if orders is None else own.index_select(0, orders[direction])
         start = [own.new_zeros(1, sizes[0], layer.hidden_size)] * 2
         # The layer's own call would move its weights when a graph's stand-ins take their place.
@@ -53,10 +51,10 @@ def run_by_library(
         with without_autocast(own.device):
             if sizes[0] == sizes[-1]:
                 grid = own.view(len(sizes), sizes[0], -1)
-                return torch.lstm(grid, start, *rest, False)[0].flatten(0, 1)
-            return torch.lstm(own, torch.tensor(sizes), start, *rest)[0]
-
-    return torch.stack([run(0), run(1)])
+                states.append(torch.lstm(grid, start, *rest, False)[0].flatten(0, 1))
+            else:
+                states.append(torch.lstm(own, torch.tensor(sizes), start, *rest)[0])
+    return torch.stack(states)
 
 
 def run_by_hand(
