@@ -68,7 +68,8 @@ def format_translations(found: Sequence[Translation], style: str, more: Columns)
     if style == "table":
         header[unseen] = ""
         if not any(each.unseen for each in found):
-            for row in (header, *rows):
+            del header[unseen]
+            for row in rows:
                 del row[unseen]
     return (_marked if more else _table)(header, rows, style)
 
